@@ -1,0 +1,39 @@
+// Package settings holds the options that the analyzers obey in every driver.
+package settings
+
+import "sync/atomic"
+
+// Settings are the options of one run. The zero value is the default.
+type Settings struct {
+	// Enable and Disable name analyzers or "analyzer/category". Disable wins.
+	Enable, Disable []string
+	// Tests also reports findings in test files.
+	Tests bool
+	Model Model
+}
+
+// Model adds library functions to the built-in tables. Each entry is
+// "import/path.Func" or "import/path.Type.Method".
+type Model struct {
+	// NotFoundFilters return nil for a NotFound error, and any other error as it is.
+	NotFoundFilters []string
+	// Fatal functions never return.
+	Fatal []string
+	// Allocators never return a nil map, and leave no map of their arguments nil.
+	Allocators []string
+	// Defaulters fill in the optional pointers of their arguments.
+	Defaulters []string
+}
+
+var current atomic.Pointer[Settings]
+
+// Set installs s for the whole process, as analysis flags are. Drivers call it before analysing.
+func Set(s Settings) { current.Store(&s) }
+
+// Current returns the settings of this run.
+func Current() Settings {
+	if s := current.Load(); s != nil {
+		return *s
+	}
+	return Settings{}
+}
