@@ -1,0 +1,92 @@
+package driver
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"go/token"
+	"slices"
+)
+
+// A Result is the outcome of a run.
+type Result struct {
+	// Findings are sorted by position, with one copy of each that test variants share.
+	Findings []Finding
+	// Problems are the packages that could not be checked.
+	Problems []Problem
+	// Notices tell what the run did not cover, one line each.
+	Notices []string
+	// Packages are the import paths of the checked packages.
+	Packages []string
+	// Files are the absolute names of the checked files.
+	Files []string
+
+	hashes map[string][sha256.Size]byte
+}
+
+// Unchanged reports whether content is what the run analysed as the named file.
+// Edits are valid for that content only.
+func (r *Result) Unchanged(file string, content []byte) bool {
+	hash, ok := r.hashes[file]
+	return ok && hash == sha256.Sum256(content)
+}
+
+// A Problem says why a package could not be checked.
+type Problem struct {
+	Package string
+	// Err has one line for each error.
+	Err string
+}
+
+// A Finding is a diagnostic with its positions resolved.
+type Finding struct {
+	// Package is the ID of the package, as go list prints it.
+	Package  string
+	Analyzer string
+	Category string
+	Message  string
+	URL      string
+	// End equals Pos if the diagnostic has no end.
+	Pos, End token.Position
+	// Func names the enclosing declaration, such as "F" or "(*T).M". It is empty outside any.
+	Func    string
+	Related []Related
+	Fixes   []Fix
+}
+
+// Related is one step of a finding's trace.
+type Related struct {
+	Pos, End token.Position
+	Message  string
+}
+
+// A Fix is one way to remove a finding.
+type Fix struct {
+	Message string
+	Edits   []Edit
+}
+
+// An Edit replaces the bytes from Start up to End of a file.
+type Edit struct {
+	File       string
+	Start, End int
+	New        string
+}
+
+// sortFindings orders findings and keeps the first of equal ones.
+func sortFindings(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(compareFindings(a, b), cmp.Compare(a.Package, b.Package))
+	})
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return compareFindings(a, b) == 0 })
+}
+
+func compareFindings(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(a.Pos.Filename, b.Pos.Filename),
+		cmp.Compare(a.Pos.Line, b.Pos.Line),
+		cmp.Compare(a.Pos.Column, b.Pos.Column),
+		cmp.Compare(a.Analyzer, b.Analyzer),
+		cmp.Compare(a.Category, b.Category),
+		cmp.Compare(a.Message, b.Message),
+	)
+}
