@@ -1,7 +1,14 @@
 // Package rule turns the description of a check into an analyzer that behaves alike in every driver.
 package rule
 
-import "golang.org/x/tools/go/analysis"
+import (
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/internal/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/settings"
+)
 
 // Severity says how much a finding matters.
 type Severity string
@@ -34,23 +41,53 @@ type Rule struct {
 	Run func(*analysis.Pass)
 }
 
-var rules = map[*analysis.Analyzer]*Rule{}
+// rules are by name, since hosts may run a copy of an analyzer.
+var rules = map[string]*Rule{}
 
 // New returns the analyzer for r. It is for package initialisation.
 func New(r Rule) *analysis.Analyzer {
-	analyzer := &analysis.Analyzer{
+	rules[r.Name] = &r
+	return &analysis.Analyzer{
 		Name:     r.Name,
 		Doc:      r.Doc,
 		URL:      "https://github.com/ctrlvet/ctrlvet/blob/main/docs/analyzers.md#" + r.Name,
 		Requires: r.Requires,
 		Run: func(pass *analysis.Pass) (any, error) {
-			r.Run(pass)
+			if s := settings.Current(); r.On(s) && owncode.Is(pass) {
+				filter := newFilter(&r, pass, s)
+				r.Run(filter.wrappedPass())
+				filter.reportUnused()
+			}
 			return nil, nil
 		},
 	}
-	rules[analyzer] = &r
-	return analyzer
 }
 
 // Of returns the rule behind an analyzer, or nil if New did not make it.
-func Of(analyzer *analysis.Analyzer) *Rule { return rules[analyzer] }
+func Of(analyzer *analysis.Analyzer) *Rule { return rules[analyzer.Name] }
+
+// Summary returns the first line of the rule's doc.
+func (r *Rule) Summary() string {
+	summary, _, _ := strings.Cut(strings.TrimSpace(r.Doc), "\n")
+	return strings.TrimSpace(summary)
+}
+
+// SeverityOf returns the severity of the rule's findings in a category.
+func (r *Rule) SeverityOf(category string) Severity {
+	if severity := r.category(category).Severity; severity != "" {
+		return severity
+	}
+	if r.Severity == "" {
+		return Warning
+	}
+	return r.Severity
+}
+
+func (r *Rule) category(name string) Category {
+	for _, category := range r.Categories {
+		if category.Name == name {
+			return category
+		}
+	}
+	return Category{Name: name}
+}

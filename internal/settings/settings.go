@@ -7,9 +7,16 @@ import "sync/atomic"
 type Settings struct {
 	// Enable and Disable name analyzers or "analyzer/category". Disable wins.
 	Enable, Disable []string
+	// Exclude are patterns of paths that get no findings. See [Settings.Excludes].
+	Exclude []string
+	// ConfigDir is the absolute directory of the configuration file, if there is one.
+	ConfigDir string
 	// Tests also reports findings in test files.
 	Tests bool
-	Model Model
+	// ReportUnused has each analyzer report its ignore directives that suppress nothing.
+	// Only a driver that knows rule.UnusedDirective may set it.
+	ReportUnused bool
+	Model        Model
 }
 
 // Model adds library functions to the built-in tables. Each entry is
