@@ -1,17 +1,21 @@
 GO ?= go
 
-GOLANGCI_LINT_VERSION := v2.15.0
-
 # A tool's version is in its path, so that a new pin installs it again.
-GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GOLANGCI_LINT := bin/tools/v2.15.0/golangci-lint
+ACTIONLINT := bin/tools/v1.7.12/actionlint
 
-# The modules that make up the product. The fixtures and the example have bugs on purpose.
-MODULES := .
+# The fixtures and the example are not among these: they have bugs on purpose.
+MODULES := . cmd/golangci-lint-ctrlvet
 
-.PHONY: build example test lint vet selfcheck clean
+in_each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
+
+.PHONY: build golangci example test lint actionlint vet selfcheck tidy clean
 
 build:
 	$(GO) build -o bin/ ./cmd/ctrlvet
+
+golangci:
+	$(GO) -C cmd/golangci-lint-ctrlvet build -o ../../bin/ .
 
 # Status 3 means findings, which is what the example is for.
 example: build
@@ -22,16 +26,26 @@ test:
 	$(GO) test -timeout 30m ./...
 
 lint: | $(GOLANGCI_LINT)
-	for module in $(MODULES); do (cd $$module && "$(CURDIR)/$(GOLANGCI_LINT)" run ./...) || exit; done
+	$(call in_each_module,"$(CURDIR)/$(GOLANGCI_LINT)" run ./...)
+
+actionlint: | $(ACTIONLINT)
+	$(ACTIONLINT)
 
 vet:
-	for module in $(MODULES); do $(GO) -C $$module vet ./... || exit; done
+	$(call in_each_module,$(GO) vet ./...)
 
 selfcheck: build
-	for module in $(MODULES); do (cd $$module && "$(CURDIR)/bin/ctrlvet" -test ./...) || exit; done
+	$(call in_each_module,"$(CURDIR)/bin/ctrlvet" -test ./...)
+
+# The modules in cmd/ repeat the root's requirements, so run this after changing go.mod.
+tidy:
+	$(call in_each_module,$(GO) mod tidy)
 
 clean:
 	rm -rf bin dist
 
 $(GOLANGCI_LINT):
-	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(notdir $(@D))
+
+$(ACTIONLINT):
+	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/rhysd/actionlint/cmd/actionlint@$(notdir $(@D))
