@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/settings"
+	"github.com/ctrlvet/ctrlvet/internal/suggest"
+)
+
+const (
+	formatText   = "text"
+	formatJSON   = "json"
+	formatSARIF  = "sarif"
+	formatGitHub = "github"
+)
+
+// options are the arguments of a check.
+type options struct {
+	settings settings.Settings
+	patterns []string
+	// given holds the names of the flags that were set.
+	given map[string]bool
+
+	tags, config, format         string
+	baseline, writeBaseline      string
+	json, fix, diff, showVersion bool
+}
+
+func (o *options) flags() *flag.FlagSet {
+	flags := flag.NewFlagSet("ctrlvet", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	o.settings.AddFlags(flags)
+	flags.StringVar(&o.tags, "tags", "", "build `tags`, as for go build")
+	flags.StringVar(&o.config, "config", "", "read this `file` instead of the nearest .ctrlvet.yml")
+	flags.StringVar(&o.format, "format", formatText, "print findings in this `format`: text, json, sarif or github")
+	flags.BoolVar(&o.json, "json", false, "the same as -format=json")
+	flags.StringVar(&o.baseline, "baseline", "", "report only findings that are not in this `file`")
+	flags.StringVar(&o.writeBaseline, "write-baseline", "", "write the findings to this `file` instead of reporting them")
+	flags.BoolVar(&o.fix, "fix", false, "apply the suggested fixes, and report what remains")
+	flags.BoolVar(&o.diff, "diff", false, "print the fixes as a patch instead of applying them")
+	flags.BoolVar(&o.showVersion, "version", false, "print the version")
+	return flags
+}
+
+func help() string {
+	var text strings.Builder
+	text.WriteString(`ctrlvet finds bugs in Kubernetes controllers.
+
+Usage:
+  ctrlvet [flags] [packages]         check packages (default ./...)
+  ctrlvet list                       list the analyzers
+  ctrlvet explain NAME               describe one, with examples
+  ctrlvet compare OLD.json NEW.json  list new and vanished findings of two -json runs
+  ctrlvet cache clean                empty the cache
+  go vet -vettool=$(which ctrlvet) [flags] [packages]
+
+Flags (lists are comma-separated):
+`)
+	flags := new(options).flags()
+	flags.SetOutput(&text)
+	flags.PrintDefaults()
+	text.WriteString("\nExit status: 0 clean, 1 could not check everything, 2 wrong usage, 3 findings (0 with -json).\n")
+	return text.String()
+}
+
+// parseOptions takes flags before and after the packages.
+func parseOptions(args []string) (*options, error) {
+	o := &options{given: map[string]bool{}}
+	flags := o.flags()
+	for len(args) > 0 {
+		if err := flags.Parse(args); err != nil {
+			return nil, flagError(flags, err)
+		}
+		if args = flags.Args(); len(args) > 0 {
+			o.patterns, args = append(o.patterns, args[0]), args[1:]
+		}
+	}
+	flags.Visit(func(f *flag.Flag) { o.given[f.Name] = true })
+	if o.json && !o.given["format"] {
+		o.format = formatJSON
+	}
+	return o, o.validate()
+}
+
+func flagError(flags *flag.FlagSet, err error) error {
+	if errors.Is(err, flag.ErrHelp) {
+		return err
+	}
+	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: "); ok {
+		var known []string
+		flags.VisitAll(func(f *flag.Flag) { known = append(known, "-"+f.Name) })
+		err = suggest.Unknown("flag", name, known)
+	}
+	return usagef("%w (see ctrlvet help)", err)
+}
+
+func (o *options) validate() error {
+	if formats := []string{formatText, formatJSON, formatSARIF, formatGitHub}; !slices.Contains(formats, o.format) {
+		return usageError{suggest.Unknown("format", o.format, formats)}
+	}
+	for _, file := range []struct{ flag, name string }{{"config", o.config}, {"baseline", o.baseline}, {"write-baseline", o.writeBaseline}} {
+		// Without its file, the flag takes the next argument, and might overwrite it.
+		tookNext := strings.HasPrefix(file.name, "-") || strings.HasSuffix(file.name, "...") || strings.HasSuffix(file.name, ".go")
+		if o.given[file.flag] && (file.name == "" || tookNext) {
+			return usagef("-%s needs the name of its file, not %q", file.flag, file.name)
+		}
+	}
+	switch {
+	case o.json && o.format != formatJSON:
+		return usagef("-json contradicts -format=%s", o.format)
+	case o.diff && o.format != formatText:
+		return usagef("-diff prints a patch, and cannot also print %s", o.format)
+	case o.writeBaseline != "" && (o.fix || o.diff || o.baseline != ""):
+		return usagef("-write-baseline cannot be combined with -fix, -diff or -baseline")
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+// Package config reads .ctrlvet.yml.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/settings"
+	"github.com/ctrlvet/ctrlvet/internal/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/textfile"
+)
+
+const (
+	testKey  = "test"
+	modelKey = "model"
+)
+
+// Load reads a configuration file and checks it against the analyzers on offer.
+func Load(name string, analyzers []*analysis.Analyzer) (settings.Settings, error) {
+	data, err := textfile.Read(name)
+	if err != nil {
+		return settings.Settings{}, fmt.Errorf("reading the configuration: %w", err)
+	}
+	r := &reader{name: name, analyzers: analyzers, seen: map[string]int{}}
+	if r.settings.ConfigDir, err = filepath.Abs(filepath.Dir(name)); err != nil {
+		return settings.Settings{}, err
+	}
+	// YAML allows only UTF-8, but an older encoding in a comment is harmless.
+	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(data, []byte(invalidText))))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return r.settings, nil
+		} else if err != nil {
+			return settings.Settings{}, r.syntaxError(err, data)
+		}
+		if err := r.mapping(document.Content[0], ""); err != nil {
+			return settings.Settings{}, err
+		}
+	}
+}
+
+const invalidText = "\uFFFD"
+
+type reader struct {
+	name      string
+	analyzers []*analysis.Analyzer
+	settings  settings.Settings
+	// seen has the line of each key so far.
+	seen map[string]int
+}
+
+func (r *reader) errorf(at *yaml.Node, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", r.name, at.Line, fmt.Errorf(format, args...))
+}
+
+var (
+	yamlPrefix = regexp.MustCompile(`^yaml: (line (\d+): )?`)
+	// pitfalls are what makes a hand-written list invalid YAML, for which the parser has only general words.
+	pitfalls = []struct {
+		pattern *regexp.Regexp
+		remedy  string
+	}{
+		{regexp.MustCompile(`(?m)^ *\t+ *[^\s#]`), "indent with spaces, not tabs"},
+		{regexp.MustCompile(`(?m)^[^#"'\n]*([-:] +|[\[,] *)\*`), `put a path that starts with * in quotes, as in "*_mock.go"`},
+	}
+)
+
+func (r *reader) syntaxError(err error, data []byte) error {
+	for _, pitfall := range pitfalls {
+		if at := pitfall.pattern.FindIndex(data); at != nil {
+			return fmt.Errorf("%s:%d: not valid YAML: %s", r.name, 1+bytes.Count(data[:at[0]], []byte("\n")), pitfall.remedy)
+		}
+	}
+	place, message := r.name, err.Error()
+	if match := yamlPrefix.FindStringSubmatch(message); match != nil {
+		message = message[len(match[0]):]
+		if match[2] != "" {
+			place += ":" + match[2]
+		}
+	}
+	return fmt.Errorf("%s: not valid YAML: %s", place, message)
+}
+
+// mapping reads keys, whose full names start with prefix.
+func (r *reader) mapping(node *yaml.Node, prefix string) error {
+	if node = resolve(node); isNull(node) {
+		return nil
+	}
+	if node.Kind != yaml.MappingNode {
+		return r.errorf(node, "want keys with values, such as %q", r.keys(prefix)[0]+": [...]")
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := pair[0], resolve(pair[1])
+		if line, ok := r.seen[prefix+key.Value]; ok {
+			return r.errorf(key, "key %q is already set on line %d; merge the two", key.Value, line)
+		}
+		r.seen[prefix+key.Value] = key.Line
+		if err := r.entry(prefix, key, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) entry(prefix string, key, value *yaml.Node) error {
+	switch prefix + key.Value {
+	case modelKey:
+		return r.mapping(value, modelKey+".")
+	case testKey:
+		if value.Decode(&r.settings.Tests) != nil {
+			return r.errorf(value, "%s: want true or false", testKey)
+		}
+		return nil
+	}
+	for _, list := range r.settings.Lists() {
+		if list.Key == prefix+key.Value {
+			return r.list(list, value)
+		}
+	}
+	if slices.Contains(r.keys(modelKey+"."), key.Value) {
+		return r.errorf(key, "unknown key %q; it belongs under %q", key.Value, modelKey)
+	}
+	if slices.Contains(r.keys(""), key.Value) {
+		return r.errorf(key, "unknown key %q under %q; it belongs at the top level", key.Value, modelKey)
+	}
+	return r.errorf(key, "%w", suggest.Unknown("key", key.Value, r.keys(prefix)))
+}
+
+// keys returns those that may stand in the mapping with the prefix.
+func (r *reader) keys(prefix string) []string {
+	var keys []string
+	for _, list := range r.settings.Lists() {
+		if key, ok := strings.CutPrefix(list.Key, prefix); ok && !strings.Contains(key, ".") {
+			keys = append(keys, key)
+		}
+	}
+	if prefix == "" {
+		keys = append(keys, testKey, modelKey)
+	}
+	return keys
+}
+
+// list takes a sequence, or comma-separated text as the flag does.
+func (r *reader) list(list settings.List, node *yaml.Node) error {
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		items = node.Content
+	}
+	for _, item := range items {
+		switch item = resolve(item); {
+		case isNull(item):
+			continue
+		case item.Kind != yaml.ScalarNode || strings.Contains(strings.TrimSpace(item.Value), "\n"):
+			return r.errorf(item, "%s: want a list of strings", list.Key)
+		case strings.Contains(item.Value, invalidText):
+			return r.errorf(item, "%s: %q is not UTF-8; save the file as UTF-8", list.Key, item.Value)
+		}
+		for _, value := range settings.Split(item.Value) {
+			if err := rule.CheckValue(list, value, r.analyzers); err != nil {
+				return r.errorf(item, "%s: %w", list.Key, err)
+			}
+			*list.Values = append(*list.Values, value)
+		}
+	}
+	return nil
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
