@@ -1,0 +1,102 @@
+//go:build unix
+
+// Bench measures ctrlvet beside its peers on any module. See docs/performance.md.
+//
+// Usage:
+//
+//	bench [flags] [packages]
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var b bench
+	flag.StringVar(&b.dir, "dir", ".", "the module to measure on")
+	flag.StringVar(&b.bin, "bin", "bin", "directory of the ctrlvet, staticcheck and nilaway binaries")
+	flag.StringVar(&b.work, "work", "", "keep the caches in this directory, for later runs (default: a temporary one)")
+	flag.StringVar(&b.editFile, "edit", "", "file to edit and restore (default: one in the package that most others depend on)")
+	flag.DurationVar(&b.limit, "limit", 0, "stop a run after this long, and report lower bounds")
+	flag.IntVar(&b.runs, "runs", 1, "report the run with the median CPU of this many")
+	toolNames := flag.String("tools", "ctrlvet,list,vet,vettool,staticcheck,nilaway", "tools to run")
+	situationNames := flag.String("situations", "cold,warm,edit,built", "situations to measure")
+	flag.Parse()
+
+	if b.patterns = flag.Args(); len(b.patterns) == 0 {
+		b.patterns = []string{"./..."}
+	}
+	if b.runs < 1 {
+		return errors.New("-runs must be at least 1")
+	}
+	tools, err := choose(allTools, *toolNames, func(t tool) string { return t.name })
+	if err != nil {
+		return fmt.Errorf("-tools: %w", err)
+	}
+	situations, err := choose(allSituations, *situationNames, func(s situation) string { return string(s) })
+	if err != nil {
+		return fmt.Errorf("-situations: %w", err)
+	}
+	if b.work == "" {
+		if b.work, err = os.MkdirTemp("", "ctrlvet-bench-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(b.work)
+	}
+	for _, dir := range []*string{&b.dir, &b.bin, &b.work} {
+		if *dir, err = filepath.Abs(*dir); err != nil {
+			return err
+		}
+	}
+
+	// An interrupt must still restore the edited file.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	rows, err := b.measureAll(ctx, tools, situations)
+	return errors.Join(err, printTable(os.Stdout, rows))
+}
+
+// choose returns the items that a comma-separated list names, in the order of all.
+func choose[T any](all []T, list string, name func(T) string) ([]T, error) {
+	wanted := strings.Split(list, ",")
+	var chosen []T
+	var known []string
+	for _, item := range all {
+		known = append(known, name(item))
+		if slices.Contains(wanted, name(item)) {
+			chosen = append(chosen, item)
+		}
+	}
+	for _, w := range wanted {
+		if !slices.Contains(known, w) {
+			return nil, fmt.Errorf("unknown name %q; choose from %s", w, strings.Join(known, ", "))
+		}
+	}
+	return chosen, nil
+}
+
+// A bench holds the settings of one invocation.
+type bench struct {
+	dir, bin, work string
+	patterns       []string
+	editFile       string
+	limit          time.Duration
+	runs           int
+}
