@@ -1,18 +1,19 @@
 // Package driver runs analyzers on Go packages without compiling anything.
+//
+// It visits the import graph in parallel, imports first. A package to analyse is either found in
+// the cache, or checked in full, analysed and dropped; only its facts and findings stay.
 package driver
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"strings"
+	"runtime"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/checker"
-	"golang.org/x/tools/go/packages"
+
+	"github.com/ctrlvet/ctrlvet/internal/cache"
+	"github.com/ctrlvet/ctrlvet/internal/load"
 )
 
 // Config says what to check.
@@ -35,55 +36,83 @@ type Config struct {
 	Progress func(done, total int)
 }
 
+// A run is the state of one call of Run.
+type run struct {
+	cache  *cache.Cache
+	loader *load.Loader
+	plans  plans
+	// key covers what all packages' results depend on.
+	key cache.Key
+	// units has one for each package, by ID.
+	units map[string]*unit
+}
+
 // Run checks the packages. An error means that nothing could be checked; it gives cause and remedy in one line.
 func Run(ctx context.Context, cfg Config) (*Result, error) {
 	if len(cfg.Patterns) == 0 {
 		cfg.Patterns = []string{"./..."}
 	}
-	pkgs, err := packages.Load(&packages.Config{
-		Context: ctx, Dir: cfg.Dir, Tests: cfg.Tests,
-		Mode:       packages.LoadAllSyntax | packages.NeedModule,
-		BuildFlags: []string{"-tags=" + cfg.Tags},
-	}, cfg.Patterns...)
+	plans, err := newPlans(cfg.Analyzers, cfg.Whole)
 	if err != nil {
-		return nil, fmt.Errorf("listing packages: %w", err)
+		return nil, fmt.Errorf("internal error: %w", err)
 	}
-	if len(pkgs) == 0 {
-		return nil, errors.New("no packages matched; check the patterns and build tags")
-	}
-	graph, err := checker.Analyze(slices.Concat(cfg.Analyzers, cfg.Whole), pkgs, nil)
+	defer runtime.KeepAlive(newBallast())
+
+	opened := make(chan *cache.Cache, 1)
+	go func() { opened <- cache.Open() }()
+	graph, err := load.List(ctx, load.Config{Dir: cfg.Dir, Patterns: cfg.Patterns, Tags: cfg.Tags, Tests: cfg.Tests})
 	if err != nil {
-		return nil, fmt.Errorf("analysing: %w", err)
+		return nil, err
 	}
-	result := &Result{hashes: map[string][sha256.Size]byte{}}
-	for _, pkg := range pkgs {
-		if pkg.IllTyped {
-			result.Problems = append(result.Problems, Problem{pkg.ID, fmt.Sprint(pkg.Errors)})
-			continue
+	r := &run{
+		cache: <-opened,
+		plans: plans,
+		key:   cache.NewHasher().Key(graph.Key()).Text(cfg.SettingsKey).Sum(),
+		units: make(map[string]*unit, len(graph.Packages)),
+	}
+	r.loader = load.NewLoader(graph, r.cache, func(p *load.Package) bool { return r.units[p.ID].plan != nil })
+	progress := progress{report: cfg.Progress}
+	for _, p := range graph.Packages {
+		u := &unit{Package: p, plan: plans.of(p)}
+		r.units[p.ID] = u
+		if u.plan != nil {
+			progress.total++
 		}
-		if strings.HasSuffix(pkg.ID, ".test") {
-			continue
-		}
-		result.Packages = append(result.Packages, pkg.PkgPath)
-		for _, file := range pkg.GoFiles {
-			content, err := os.ReadFile(file)
-			if err != nil {
-				return nil, fmt.Errorf("reading source: %w", err)
+	}
+
+	graph.Walk(func(p *load.Package) {
+		if u := r.units[p.ID]; ctx.Err() == nil {
+			r.process(ctx, u)
+			if u.plan != nil {
+				progress.advance()
 			}
-			result.Files = append(result.Files, file)
-			result.hashes[file] = sha256.Sum256(content)
 		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	for _, action := range graph.Roots {
-		if action.Err != nil && !action.Package.IllTyped {
-			result.Problems = append(result.Problems, Problem{action.Package.ID, action.Err.Error()})
-		}
-		for _, d := range action.Diagnostics {
-			finding := resolve(action.Package.Fset, action.Package.Syntax, action.Analyzer, d)
-			finding.Package = action.Package.ID
-			result.Findings = append(result.Findings, finding)
-		}
+	r.cache.Trim()
+	return r.collect(graph)
+}
+
+// newBallast returns memory that the garbage collector counts as live, and so waits longer for,
+// but that is never touched, and so takes up no RAM. While the heap is small and all of it stays
+// in use, as it does during loading, collecting is wasted time. Unlike a higher GOGC this adds
+// a fixed amount to the peak, and changes no setting of the process.
+func newBallast() []byte { return make([]byte, 128<<20) }
+
+type progress struct {
+	report      func(done, total int)
+	mu          sync.Mutex
+	done, total int
+}
+
+func (p *progress) advance() {
+	if p.report == nil {
+		return
 	}
-	result.Findings = sortFindings(result.Findings)
-	return result, nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done++
+	p.report(p.done, p.total)
 }

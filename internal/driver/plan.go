@@ -1,0 +1,89 @@
+package driver
+
+import (
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/internal/cache"
+	"github.com/ctrlvet/ctrlvet/internal/load"
+)
+
+// A plan says which analyzers run on a package.
+type plan struct {
+	// analyzers come after those that they require.
+	analyzers []*analysis.Analyzer
+	// reporting are the ones whose diagnostics count.
+	reporting []*analysis.Analyzer
+	key       cache.Key
+}
+
+// plans has a plan for each kind of package.
+type plans struct {
+	requested *plan
+	// own and library run analyzers for their facts only. A nil plan leaves a package alone.
+	own, library *plan
+	// factTypes are those of all the analyzers, by name.
+	factTypes map[string]reflect.Type
+}
+
+func newPlans(analyzers, whole []*analysis.Analyzer) (plans, error) {
+	reporting := slices.Concat(analyzers, whole)
+	if err := analysis.Validate(reporting); err != nil {
+		return plans{}, err
+	}
+	p := plans{
+		requested: newPlan(reporting, reporting),
+		own:       newPlan(withFacts(reporting), nil),
+	}
+	if needed := withFacts(whole); len(needed) > 0 {
+		p.library = newPlan(needed, nil)
+	}
+	var err error
+	p.factTypes, err = registerFacts(p.requested.analyzers)
+	return p, err
+}
+
+func newPlan(analyzers, reporting []*analysis.Analyzer) *plan {
+	p := &plan{analyzers: withRequired(analyzers), reporting: reporting}
+	h := cache.NewHasher()
+	for _, a := range slices.Concat(p.analyzers, reporting) {
+		h.Text(a.Name)
+	}
+	p.key = h.Sum()
+	return p
+}
+
+func (p plans) of(pkg *load.Package) *plan {
+	switch {
+	case !pkg.HasFiles():
+		return nil
+	case pkg.Requested:
+		return p.requested
+	case pkg.Own:
+		return p.own
+	}
+	return p.library
+}
+
+// withRequired returns the analyzers and all that they require, each after its requirements.
+func withRequired(analyzers []*analysis.Analyzer) []*analysis.Analyzer {
+	var order []*analysis.Analyzer
+	var visit func([]*analysis.Analyzer)
+	visit = func(analyzers []*analysis.Analyzer) {
+		for _, a := range analyzers {
+			if !slices.Contains(order, a) {
+				visit(a.Requires)
+				order = append(order, a)
+			}
+		}
+	}
+	visit(analyzers)
+	return order
+}
+
+// withFacts returns those of the analyzers and their requirements that have facts.
+func withFacts(analyzers []*analysis.Analyzer) []*analysis.Analyzer {
+	return slices.DeleteFunc(withRequired(analyzers), func(a *analysis.Analyzer) bool { return len(a.FactTypes) == 0 })
+}
