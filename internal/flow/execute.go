@@ -1,0 +1,285 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// Execute runs fn and summarises it. It fails for a function past the limits, or on a
+// fault of its own; neither affects other functions.
+func Execute(fn *ssa.Function, open bool, lib Library, summaries Summaries) (f *Func, s *summary.Summary, err error) {
+	if len(fn.Blocks) > MaxBlocks {
+		return nil, nil, fmt.Errorf("more than %d basic blocks", MaxBlocks)
+	}
+	for _, shallow := range []bool{false, true} {
+		f = &Func{
+			Table: bdd.New(workLimit(fn)), SSA: fn, Open: open, lib: lib, summaries: summaries, shallow: shallow,
+			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
+		}
+		err = Contain(func() {
+			newExecutor(f).run()
+			f.Reset()
+			s = f.summarise()
+		})
+		if !errors.Is(err, bdd.ErrWorkLimit) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return f, s, nil
+}
+
+// Contain runs do, and returns the work limit or a panic as an error.
+func Contain(do func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if err, _ = cause.(error); !errors.Is(err, bdd.ErrWorkLimit) {
+				err = fmt.Errorf("internal error: %v", cause)
+			}
+		}
+	}()
+	do()
+	return nil
+}
+
+// An executor visits each block once, after all that lead to it, and a loop's blocks once a pass.
+type executor struct {
+	*Func
+	whole     *region
+	regionOf  []*region
+	block     *ssa.BasicBlock
+	arriving  [][]edge
+	registers map[ssa.Value]*register
+	defers    []deferredCall
+	// leaving is the loop whose passes are used up.
+	leaving *region
+}
+
+type edge struct {
+	cond Cond
+	phis []*Value
+}
+
+// A register is an SSA value. In a loop it has one definition for each pass.
+type register struct {
+	value   *Value
+	cond    Cond
+	earlier *register
+	merged  *Value
+}
+
+type deferredCall struct {
+	cond Cond
+	call *Call
+}
+
+func newExecutor(f *Func) *executor {
+	x := &executor{Func: f, arriving: make([][]edge, len(f.SSA.Blocks)), registers: map[ssa.Value]*register{}}
+	x.whole, x.regionOf = regions(f.SSA)
+	input := func(v ssa.Value) *Value {
+		in := f.add(&Value{Kind: summary.Input, Int: int64(len(f.Inputs)), Type: f.lib.Type(v.Type()), Text: v.Name(), Source: v, fromInput: true})
+		in.Time = 0
+		f.Inputs = append(f.Inputs, in)
+		x.registers[v] = &register{value: in}
+		return in
+	}
+	for _, param := range f.SSA.Params {
+		input(param)
+	}
+	for _, captured := range f.SSA.FreeVars {
+		input(captured).NonNil = true
+	}
+	return x
+}
+
+func (x *executor) run() {
+	x.arriving[0] = []edge{{cond: bdd.True}}
+	x.runBlocks(x.whole, x.whole.blocks)
+	x.path, x.instr = bdd.True, nil
+}
+
+func (x *executor) runBlocks(r *region, blocks []*ssa.BasicBlock) {
+	for _, b := range blocks {
+		if inner := x.regionOf[b.Index]; inner != r {
+			x.runLoop(inner)
+		} else {
+			x.runBlock(b)
+		}
+	}
+}
+
+func (x *executor) runLoop(r *region) {
+	passes := 2
+	if r.height > 2 || x.shallow {
+		passes = 1
+	}
+	x.clock++
+	loop := &Loop{Parent: x.loop, Start: x.Now()}
+	repeat, leaving := x.repeat, x.leaving
+	for x.loop = loop; loop.pass < passes; loop.pass++ {
+		x.leaving = nil
+		if loop.pass == passes-1 && !x.testsFirst(r) {
+			x.leaving = r
+		}
+		x.runBlocks(r, r.blocks)
+		if x.repeat = true; loop.pass == 0 {
+			loop.Again = x.joined(x.arriving[r.header.Index])
+		}
+	}
+	if x.testsFirst(r) {
+		// Only the condition runs once more. It may take several blocks.
+		x.leaving = r
+		for _, b := range r.blocks {
+			if x.regionOf[b.Index] == r && (b == r.header || x.exits(b) && isCondition(b)) {
+				x.runBlock(b)
+			}
+			x.arriving[b.Index] = nil
+		}
+	}
+	x.arriving[r.header.Index] = nil
+	x.loop, x.repeat, x.leaving = loop.Parent, repeat, leaving
+}
+
+// testsFirst reports whether the loop's header is its condition, and not its body.
+func (x *executor) testsFirst(r *region) bool {
+	return r.header.Comment != "rangeint.body" && len(r.header.Succs) == 2
+}
+
+func isCondition(b *ssa.BasicBlock) bool {
+	return b.Comment == "cond.true" || b.Comment == "cond.false"
+}
+
+func (x *executor) exits(b *ssa.BasicBlock) bool {
+	return slices.ContainsFunc(b.Succs, func(next *ssa.BasicBlock) bool {
+		return !x.regionOf[b.Index].contains(x.regionOf[next.Index])
+	})
+}
+
+func (x *executor) joined(edges []edge) Cond {
+	path := bdd.False
+	for _, e := range slices.Backward(edges) {
+		path = x.Or(path, e.cond)
+	}
+	return path
+}
+
+func (x *executor) runBlock(b *ssa.BasicBlock) {
+	edges := x.arriving[b.Index]
+	x.arriving[b.Index], x.block = nil, b
+	before := x.Left()
+	if x.path = x.joined(edges); len(edges) > 1 {
+		x.keepPathSmall(before)
+	}
+	for i, instr := range b.Instrs {
+		if x.path == bdd.False {
+			return
+		}
+		x.instr = instr
+		if phi, ok := instr.(*ssa.Phi); ok {
+			v := edges[len(edges)-1].phis[i]
+			for _, e := range slices.Backward(edges[:len(edges)-1]) {
+				v = x.Choice(e.cond, e.phis[i], v)
+			}
+			x.define(phi, v)
+		} else {
+			x.step(instr)
+		}
+	}
+}
+
+// keepPathSmall gives up some paths if working out their condition has become costly.
+func (f *Func) keepPathSmall(workBefore int) {
+	const costly = 256
+	if workBefore-f.Left() > costly {
+		f.path = f.Shrink(f.path, maxPathWidth)
+	}
+}
+
+func (x *executor) branch(instr *ssa.If) {
+	b, c := x.block, x.Holds(x.value(instr.Cond))
+	if r := x.regionOf[b.Index]; r == x.leaving && x.exits(b) && counts(instr.Cond) && (b == r.header && x.testsFirst(r) || slices.Contains(b.Succs, r.header)) {
+		c = truth(!r.contains(x.regionOf[b.Succs[0].Index]))
+	}
+	x.jump(b.Succs[0], x.And(x.path, c))
+	x.jump(b.Succs[1], x.And(x.path, c.Not()))
+}
+
+func (x *executor) jump(to *ssa.BasicBlock, cond Cond) {
+	if cond == bdd.False {
+		return
+	}
+	path, instr := x.path, x.instr
+	x.path = cond
+	e, from := edge{cond: cond}, -1
+	for _, first := range to.Instrs {
+		phi, ok := first.(*ssa.Phi)
+		if !ok {
+			break
+		}
+		if x.instr = phi; from < 0 {
+			from = x.predecessor(to)
+		}
+		v := x.value(phi.Edges[from])
+		if r := x.regionOf[to.Index]; r.header == to && r == x.regionOf[x.block.Index] {
+			v = x.grown(v, x.value(phi), x.loop)
+			if !v.Type.Scalar() {
+				x.Emit(Carried, v)
+			}
+		}
+		e.phis = append(e.phis, v)
+	}
+	x.arriving[to.Index] = append(x.arriving[to.Index], e)
+	x.path, x.instr = path, instr
+}
+
+// predecessor returns the index of the current block among those that lead to b.
+func (x *executor) predecessor(b *ssa.BasicBlock) int {
+	// Edges mostly arrive in order, which keeps a huge switch linear.
+	if i := len(x.arriving[b.Index]); i < len(b.Preds) && b.Preds[i] == x.block {
+		return i
+	}
+	return slices.Index(b.Preds, x.block)
+}
+
+func (x *executor) define(name ssa.Value, v *Value) {
+	x.registers[name] = &register{value: v, cond: x.path, earlier: x.registers[name]}
+}
+
+// value returns an operand. After a loop, that is the definition of the pass that left it.
+func (x *executor) value(operand ssa.Value) *Value {
+	r := x.registers[operand]
+	switch {
+	case r == nil:
+		return x.static(operand)
+	case r.earlier == nil || x.regionOf[operand.(ssa.Instruction).Block().Index].contains(x.regionOf[x.block.Index]):
+		return r.value
+	}
+	return x.narrow(x.merge(r))
+}
+
+func (x *executor) merge(r *register) *Value {
+	if r.earlier == nil {
+		return r.value
+	}
+	if r.merged == nil {
+		r.merged = x.Choice(r.cond, r.value, x.merge(r.earlier))
+	}
+	return r.merged
+}
+
+func (x *executor) runDefers() {
+	for _, d := range slices.Backward(x.defers) {
+		x.When(d.cond, func() {
+			x.instr = d.call.Instr
+			x.perform(d.call)
+		})
+	}
+}

@@ -1,0 +1,116 @@
+// Package flow executes a function symbolically, once, on all its paths together.
+//
+// The result is a list of events, each with the exact condition under which it happens,
+// and a memory that can be read as of any event. Values are terms over the function's
+// inputs, so o.Labels is one value however often go/ssa loads it. Loops run at most twice,
+// and paths are given up rather than merged: what the engine shows is on a real path,
+// and what it doesn't know is Unknown.
+//
+// The package knows no library. A Library tells it what calls do.
+package flow
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// A Library gives meaning to what lies outside one function.
+type Library interface {
+	// Type and Field describe types, and the index-th field of a struct type.
+	Type(t types.Type) *Type
+	Field(owner types.Type, index int) *Field
+	// Call performs a modelled call. It reports false for any other.
+	Call(f *Func, call *Call) (result *Value, modelled bool)
+	// Harmless reports whether a call neither changes nor keeps its arguments.
+	Harmless(call *Call) bool
+	// Boxed returns what v, of type from, becomes in an interface of type to.
+	Boxed(f *Func, v *Value, from, to types.Type) *Value
+	// Observe sees each event as it happens, also those replayed from callees.
+	Observe(f *Func, e *Event)
+	// Forwards reports whether callers should hear of a need on the given input.
+	Forwards(f *Func, e *Event, input *Value) bool
+}
+
+// Summaries finds the summary of a function, given by its code or else by its object.
+// It returns nil if there is none.
+type Summaries func(code *ssa.Function, object *types.Func) *summary.Summary
+
+// A Func is a function being executed, and afterwards the record of that.
+// Its methods extend the record as they are asked, so they are not safe for concurrent use.
+type Func struct {
+	*bdd.Table
+	SSA *ssa.Function
+	// Open is set if the function's callers can't be known.
+	Open bool
+	// Inputs are the receiver, the parameters and the captured variables.
+	Inputs []*Value
+	Events []*Event
+
+	lib       Library
+	summaries Summaries
+
+	path   Cond // the condition of the current point
+	clock  int
+	instr  ssa.Instruction
+	loop   *Loop
+	repeat bool
+	acts   bool // something happened that events don't show
+	// shallow drops what callees need, to get a function under the work limit.
+	shallow bool
+	// unordered is set once any value has an Unordered mark.
+	unordered bool
+
+	values   int
+	children map[childKey]*Value
+	shared   map[sharedKey]*Value
+	repeated map[callKey]*repeatedCall
+	tests    map[testKey]Cond
+	atoms    []atom
+	examples int
+}
+
+// Path returns the condition under which execution is at the current point.
+func (f *Func) Path() Cond { return f.path }
+
+// Now returns a time after every event so far.
+func (f *Func) Now() int { return f.clock + 1 }
+
+// Loop returns the innermost loop around the current point, or nil.
+func (f *Func) Loop() *Loop { return f.loop }
+
+// Acts records that the function does something that no event shows.
+func (f *Func) Acts() { f.acts = true }
+
+// Stop ends the current path.
+func (f *Func) Stop() { f.path = bdd.False }
+
+// When runs do on the part of the current path where c holds.
+func (f *Func) When(c Cond, do func()) {
+	outer := f.path
+	inner := f.And(outer, c)
+	if inner == bdd.False {
+		return
+	}
+	f.path = inner
+	do()
+	if f.path == inner {
+		f.path = outer
+	} else {
+		f.path = f.Or(f.And(outer, c.Not()), f.path)
+	}
+}
+
+// Reset renews the allowance for questions, so that answers don't depend on who asked before.
+func (f *Func) Reset() {
+	f.Allow(workLimit(f.SSA))
+	f.examples = 0
+}
+
+// Here returns a trail of one step, at the current instruction.
+func (f *Func) Here(text, subject string) *Trail {
+	return &Trail{Site: summary.Site{Pos: Pos(f.instr)}, Text: text, Subject: subject}
+}

@@ -1,0 +1,34 @@
+package flow
+
+import "golang.org/x/tools/go/ssa"
+
+// MaxBlocks is the size of the largest function that is executed.
+const MaxBlocks = 50_000
+
+// Past these bounds a value is Unknown, which is safe: it can't be a witness.
+const (
+	maxChoiceDepth   = 96  // nested choices that are listed case by case
+	maxCaseSteps     = 400 // choices visited for one list
+	maxExamples      = 16  // single cases picked from larger values
+	maxComparedDepth = 24  // nested choices that are compared case by case
+	maxNarrowing     = 16  // outer choices tried against the path at a read
+	maxWalk          = 400 // values visited when searching inside one
+	maxHavocWalk     = 64  // values visited when an unknown call gets one
+	maxPathWidth     = 6   // nodes for each variable of a path condition
+)
+
+// Bounds on a summary.
+const (
+	maxNodes          = 320
+	maxNodeDepth      = 14
+	maxValueCases     = 24
+	maxAtoms          = 40
+	maxBranches       = 500
+	maxOutcomes       = 12 // classes of paths whose results and effects stay exactly related
+	maxNeeds          = 24 // of each kind
+	maxEffects        = 64
+	maxEffectsPerRoot = 32
+)
+
+// workLimit returns the number of steps that executing or questioning fn may take.
+func workLimit(fn *ssa.Function) int { return 2_000_000 + 1_000*len(fn.Blocks) }

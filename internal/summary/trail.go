@@ -1,0 +1,41 @@
+package summary
+
+import "go/token"
+
+// maxTrail bounds the steps of a Trail, and so the size of facts and of traces.
+const maxTrail = 6
+
+// A Site is a place in the source. A token.Pos means nothing in another process,
+// so sites that come from facts are Remote.
+type Site struct {
+	Pos    token.Pos
+	Remote *token.Position
+}
+
+// A Trail is a list of steps through calls, the outermost first.
+type Trail struct {
+	Site Site
+	// Text says what happens at the site. A "%s" in it stands for Subject.
+	Text, Subject string
+	Inner         *Trail
+}
+
+// Within returns t with one more step around it. A full trail gives up its former outermost step.
+func (t *Trail) Within(site Site, text, subject string) *Trail {
+	steps := 0
+	for s := t; s != nil; s = s.Inner {
+		steps++
+	}
+	if steps >= maxTrail {
+		t = t.Inner
+	}
+	return &Trail{Site: site, Text: text, Subject: subject, Inner: t}
+}
+
+// Innermost returns the last step.
+func (t *Trail) Innermost() *Trail {
+	for t != nil && t.Inner != nil {
+		t = t.Inner
+	}
+	return t
+}
