@@ -13,7 +13,6 @@ linters:
     - errorlint
     - gocheckcompilerdirectives
     - gocritic
-    - intrange
     - makezero
     - mirror
     - misspell
@@ -31,6 +30,9 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      # The QF checks are refactorings for an editor to offer, not faults.
+      checks: [all, "-QF*"]
   exclusions:
     presets:
       # Errors from Close, Flush, Remove and printing.
