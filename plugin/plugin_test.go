@@ -21,7 +21,7 @@ func TestDecodeSettings(t *testing.T) {
 		"enable":  list{"all"},
 		"disable": "nilmap",
 		"exclude": list{"hack", "**/fake"},
-		"tests":   true,
+		"test":    true,
 		"model": mapping{
 			"notfound-filters": list{"lib.Filter"},
 			"fatal":            list{"lib.Die"},
@@ -60,7 +60,7 @@ func TestBadSettings(t *testing.T) {
 		`unknown setting "model.fatals"; did you mean "model.fatal"?`: mapping{"model": mapping{"fatals": list{}}},
 		`settings: want keys with values`:                             list{"nilmap"},
 		`model: want keys with values`:                                mapping{"model": "lib.Die"},
-		`tests: want true or false, not "yes"`:                        mapping{"tests": "yes"},
+		`test: want true or false, not "yes"`:                         mapping{"test": "yes"},
 		`enable: want a list of strings`:                              mapping{"enable": mapping{"nilmap": true}},
 		`disable: unknown analyzer "nilmaps"`:                         mapping{"disable": list{"nilmaps"}},
 		`model.fatal: "Die" names no function`:                        mapping{"model": mapping{"fatal": list{"Die"}}},

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	testsKey = "tests"
+	testKey  = "test"
 	modelKey = "model"
 )
 
@@ -38,14 +38,14 @@ func decodeOption(s *settings.Settings, key string, value any) error {
 	switch key {
 	case modelKey:
 		return decodeMapping(s, key, key+".", value)
-	case testsKey:
+	case testKey:
 		var ok bool
 		if s.Tests, ok = value.(bool); !ok {
 			return fmt.Errorf("%s: want true or false, not %q", key, fmt.Sprint(value))
 		}
 		return nil
 	}
-	known := []string{testsKey, modelKey}
+	known := []string{testKey, modelKey}
 	for _, list := range s.Lists() {
 		if list.Key == key {
 			return decodeList(list, value)
@@ -65,7 +65,7 @@ func decodeList(list settings.List, value any) error {
 		if !ok {
 			return fmt.Errorf("%s: want a list of strings, not %v", list.Key, value)
 		}
-		*list.Values = append(*list.Values, text)
+		*list.Values = append(*list.Values, settings.Split(text)...)
 	}
 	return nil
 }
