@@ -1,21 +1,34 @@
 GO ?= go
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 # A tool's version is in its path, so that a new pin installs it again.
 GOLANGCI_LINT := bin/tools/v2.15.0/golangci-lint
 ACTIONLINT := bin/tools/v1.7.12/actionlint
 
 # The fixtures and the example are not among these: they have bugs on purpose.
-MODULES := . cmd/golangci-lint-ctrlvet
+MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls
 
 in_each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 
-.PHONY: build golangci example test lint actionlint vet selfcheck tidy clean
+.PHONY: build golangci gopls install dist example test lint actionlint vet selfcheck tidy clean
 
 build:
 	$(GO) build -o bin/ ./cmd/ctrlvet
 
 golangci:
 	$(GO) -C cmd/golangci-lint-ctrlvet build -o ../../bin/ .
+
+gopls:
+	$(GO) -C cmd/ctrlvet-gopls build -o ../../bin/ .
+
+install:
+	$(GO) install ./cmd/ctrlvet
+	$(GO) -C cmd/golangci-lint-ctrlvet install .
+	$(GO) -C cmd/ctrlvet-gopls install .
+
+dist:
+	$(GO) run ./internal/cmd/dist -version="$(VERSION)" -platforms="$(PLATFORMS)"
 
 # Status 3 means findings, which is what the example is for.
 example: build
