@@ -81,7 +81,7 @@ func (c *checker) configure() (err error) {
 		Tags:     c.tags,
 		Tests:    c.settings.Tests,
 		Analyzers: slices.DeleteFunc(slices.Clone(c.analyzers), func(a *analysis.Analyzer) bool {
-			return !c.wants(a.Name, "")
+			return rule.Of(a) != nil && !rule.Of(a).On(c.settings)
 		}),
 		Whole:       rule.Staticcheck(c.settings, staticcheck.Analyzers()),
 		SettingsKey: string(key),
