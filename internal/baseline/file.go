@@ -2,11 +2,13 @@ package baseline
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/textfile"
 )
@@ -51,6 +53,9 @@ func Read(name string) ([]Entry, error) {
 		return fmt.Errorf("%s: not a valid baseline: %v; restore it, or make a new one with -write-baseline", place, cause)
 	}
 	at := func(offset int) string { return fmt.Sprintf("%s:%d", name, 1+bytes.Count(data[:offset], []byte("\n"))) }
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, invalid(name, "it is empty")
+	}
 	if marker := conflictMarker.FindIndex(data); marker != nil {
 		return nil, invalid(at(marker[0]), "it has a merge conflict")
 	}
@@ -67,7 +72,7 @@ func Read(name string) ([]Entry, error) {
 		return nil, fmt.Errorf("%s: baseline has format version %d, and this ctrlvet reads version %d; update ctrlvet", name, *file.Version, version)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, invalid(at(int(mismatch.Offset)), "unexpected "+mismatch.Value)
+		return nil, invalid(at(int(mismatch.Offset)), cmp.Or(strings.ToLower(mismatch.Field), "it")+" cannot be a JSON "+mismatch.Value)
 	}
 	if err != nil || file.Version == nil || *file.Version != version || file.Findings == nil {
 		return nil, invalid(name, fmt.Sprintf(`want "version": %d and a list of "findings"`, version))

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	testKey  = "test"
+	testKey  = "tests"
 	modelKey = "model"
 )
 
@@ -31,12 +31,15 @@ func Load(name string, analyzers []*analysis.Analyzer) (settings.Settings, error
 	if err != nil {
 		return settings.Settings{}, fmt.Errorf("reading the configuration: %w", err)
 	}
-	r := &reader{name: name, analyzers: analyzers, seen: map[string]int{}}
+	// YAML allows only UTF-8, but an older encoding in a comment is harmless.
+	data = bytes.ToValidUTF8(data, []byte(invalidText))
+	// Text copied from a web page has no-break spaces, which YAML takes for letters.
+	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
+	r := &reader{name: name, lines: strings.Split(string(data), "\n"), analyzers: analyzers, seen: map[string]int{}}
 	if r.settings.ConfigDir, err = filepath.Abs(filepath.Dir(name)); err != nil {
 		return settings.Settings{}, err
 	}
-	// YAML allows only UTF-8, but an older encoding in a comment is harmless.
-	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(data, []byte(invalidText))))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -54,6 +57,7 @@ const invalidText = "\uFFFD"
 
 type reader struct {
 	name      string
+	lines     []string
 	analyzers []*analysis.Analyzer
 	settings  settings.Settings
 	// seen has the line of each key so far.
@@ -71,6 +75,7 @@ var (
 		pattern *regexp.Regexp
 		remedy  string
 	}{
+		{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
 		{regexp.MustCompile(`(?m)^ *\t+ *[^\s#]`), "indent with spaces, not tabs"},
 		{regexp.MustCompile(`(?m)^[^#"'\n]*([-:] +|[\[,] *)\*`), `put a path that starts with * in quotes, as in "*_mock.go"`},
 	}
@@ -161,7 +166,7 @@ func (r *reader) list(list settings.List, node *yaml.Node) error {
 		switch item = resolve(item); {
 		case isNull(item):
 			continue
-		case item.Kind != yaml.ScalarNode || strings.Contains(strings.TrimSpace(item.Value), "\n"):
+		case item.Kind != yaml.ScalarNode || r.spansLines(item):
 			return r.errorf(item, "%s: want a list of strings", list.Key)
 		case strings.Contains(item.Value, invalidText):
 			return r.errorf(item, "%s: %q is not UTF-8; save the file as UTF-8", list.Key, item.Value)
@@ -174,6 +179,14 @@ func (r *reader) list(list settings.List, node *yaml.Node) error {
 		}
 	}
 	return nil
+}
+
+// spansLines detects a list that lacks its dashes or is misaligned, which YAML folds into one string.
+func (r *reader) spansLines(scalar *yaml.Node) bool {
+	if scalar.Style == 0 && scalar.Line <= len(r.lines) {
+		return !strings.Contains(r.lines[scalar.Line-1], scalar.Value)
+	}
+	return strings.Contains(strings.TrimSpace(scalar.Value), "\n")
 }
 
 func resolve(node *yaml.Node) *yaml.Node {
