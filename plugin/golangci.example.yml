@@ -14,7 +14,7 @@ linters:
           enable: [] # analyzer/category, or all
           disable: [] # analyzer or analyzer/category; wins over enable
           exclude: [] # paths from the module's root, such as hack/ or "**/fake"
-          test: false # also report findings in test files
+          tests: false # also report findings in test files
           # Library functions, as import/path.Func or import/path.Type.Method.
           model:
             notfound-filters: []

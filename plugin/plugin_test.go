@@ -2,12 +2,16 @@ package plugin
 
 import (
 	"go/token"
+	"os"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/config"
 	"github.com/ctrlvet/ctrlvet/internal/settings"
 )
 
@@ -21,7 +25,7 @@ func TestDecodeSettings(t *testing.T) {
 		"enable":  list{"all"},
 		"disable": "nilmap",
 		"exclude": list{"hack", "**/fake"},
-		"test":    true,
+		"tests":   true,
 		"model": mapping{
 			"notfound-filters": list{"lib.Filter"},
 			"fatal":            list{"lib.Die"},
@@ -46,6 +50,27 @@ func TestDecodeSettings(t *testing.T) {
 	}
 }
 
+func TestTheSampleSettingsAreAValidConfigurationFile(t *testing.T) {
+	text, err := os.ReadFile("golangci.example.yml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The settings are all that is indented this far.
+	inline := strings.Join(regexp.MustCompile(`(?m)^ {10}.*`).FindAllString(string(text), -1), "\n")
+	for _, list := range new(settings.Settings).Lists() {
+		if !strings.Contains(inline, " "+strings.TrimPrefix(list.Key, "model.")+":") {
+			t.Errorf("the sample lacks %s", list.Key)
+		}
+	}
+	file := filepath.Join(t.TempDir(), ".ctrlvet.yml")
+	if err := os.WriteFile(file, []byte(inline), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := config.Load(file, nil); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestEmptySettingsAreTheDefault(t *testing.T) {
 	for _, inline := range []any{nil, mapping{}, mapping{"enable": nil, "disable": list{}, "model": nil}} {
 		if got, err := decodeSettings(inline); err != nil || !reflect.DeepEqual(got, settings.Settings{}) {
@@ -60,7 +85,7 @@ func TestBadSettings(t *testing.T) {
 		`unknown setting "model.fatals"; did you mean "model.fatal"?`: mapping{"model": mapping{"fatals": list{}}},
 		`settings: want keys with values`:                             list{"nilmap"},
 		`model: want keys with values`:                                mapping{"model": "lib.Die"},
-		`test: want true or false, not "yes"`:                         mapping{"test": "yes"},
+		`tests: want true or false, not "yes"`:                        mapping{"tests": "yes"},
 		`enable: want a list of strings`:                              mapping{"enable": mapping{"nilmap": true}},
 		`disable: unknown analyzer "nilmaps"`:                         mapping{"disable": list{"nilmaps"}},
 		`model.fatal: "Die" names no function`:                        mapping{"model": mapping{"fatal": list{"Die"}}},

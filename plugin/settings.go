@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	testKey  = "test"
+	testKey  = "tests"
 	modelKey = "model"
 )
 
