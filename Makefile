@@ -1,6 +1,7 @@
 GO ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= dist
 
 # A tool's version is in its path, so that a new pin installs it again.
 GOLANGCI_LINT := bin/tools/v2.15.0/golangci-lint
@@ -28,7 +29,7 @@ install:
 	$(GO) -C cmd/ctrlvet-gopls install .
 
 dist:
-	$(GO) run ./internal/cmd/dist -version="$(VERSION)" -platforms="$(PLATFORMS)"
+	$(GO) run ./internal/cmd/dist -version="$(VERSION)" -platforms="$(PLATFORMS)" -o="$(DIST)"
 
 # Status 3 means findings, which is what the example is for.
 example: build
