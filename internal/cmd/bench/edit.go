@@ -21,10 +21,11 @@ import (
 type listedPackage struct {
 	ImportPath, Dir string
 	GoFiles, Deps   []string
+	Module          struct{ Path string }
 }
 
 func (b *bench) listPackages(ctx context.Context) ([]listedPackage, error) {
-	cmd := exec.CommandContext(ctx, "go", append([]string{"list", "-json=ImportPath,Dir,GoFiles,Deps"}, b.patterns...)...)
+	cmd := exec.CommandContext(ctx, "go", append([]string{"list", "-json=ImportPath,Dir,GoFiles,Deps,Module"}, b.patterns...)...)
 	cmd.Dir, cmd.Stderr = b.dir, os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
@@ -37,6 +38,9 @@ func (b *bench) listPackages(ctx context.Context) ([]listedPackage, error) {
 			return nil, fmt.Errorf("go list: %w", err)
 		}
 		packages = append(packages, p)
+	}
+	if len(packages) == 0 {
+		return nil, errors.New("no packages match")
 	}
 	return packages, nil
 }

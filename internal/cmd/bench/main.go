@@ -96,6 +96,7 @@ func choose[T any](all []T, list string, name func(T) string) ([]T, error) {
 type bench struct {
 	dir, bin, work string
 	patterns       []string
+	module         string
 	editFile       string
 	limit          time.Duration
 	runs           int

@@ -37,6 +37,7 @@ func (b *bench) measureAll(ctx context.Context, tools []tool, situations []situa
 	if err != nil {
 		return nil, err
 	}
+	b.module = packages[0].Module.Path
 	if b.editFile == "" && slices.Contains(situations, edit) {
 		if b.editFile, err = chooseFile(packages); err != nil {
 			return nil, err

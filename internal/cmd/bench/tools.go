@@ -37,13 +37,18 @@ var allTools = []tool{
 	{"vet", "vet", allSituations, stockVet},
 	{"vettool", "vet", []situation{built}, ctrlvetAsVettool},
 	{"staticcheck", "staticcheck", []situation{cold, warm, edit}, binary("staticcheck", "-tests=false")},
-	{"nilaway", "nilaway", []situation{cold, warm, edit}, binary("nilaway", "-test=false")},
+	{"nilaway", "nilaway", []situation{cold, warm, edit}, nilaway},
 }
 
 func binary(name string, args ...string) func(*bench, situation) ([]string, error) {
 	return func(b *bench, _ situation) ([]string, error) {
 		return append([]string{filepath.Join(b.bin, name)}, args...), nil
 	}
+}
+
+// nilaway is kept to the module's own packages, as its manual recommends.
+func nilaway(b *bench, s situation) ([]string, error) {
+	return binary("nilaway", "-test=false", "-include-pkgs="+b.module)(b, s)
 }
 
 func goList(*bench, situation) ([]string, error) { return []string{"go", "list", "-deps"}, nil }
