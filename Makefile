@@ -6,13 +6,21 @@ DIST ?= dist
 # A tool's version is in its path, so that a new pin installs it again.
 GOLANGCI_LINT := bin/tools/v2.15.0/golangci-lint
 ACTIONLINT := bin/tools/v1.7.12/actionlint
+STATICCHECK := bin/tools/v0.8.2/staticcheck
+NILAWAY := bin/tools/v0.0.0-20260918162853-acb8859b9031/nilaway
+
+# What make bench measures. See docs/performance.md.
+DIR ?= examples/operator
+PKGS ?= ./...
+TOOLS ?= ctrlvet,list,vet,vettool,staticcheck,nilaway
+BENCHFLAGS ?=
 
 # The fixtures and the example are not among these: they have bugs on purpose.
 MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls
 
 in_each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 
-.PHONY: build golangci gopls install dist example test lint actionlint vet selfcheck tidy clean
+.PHONY: build golangci gopls install dist example test bench lint actionlint vet selfcheck tidy clean
 
 build:
 	$(GO) build -o bin/ ./cmd/ctrlvet
@@ -39,6 +47,10 @@ example: build
 test:
 	$(GO) test -timeout 30m ./...
 
+bench: build | $(if $(findstring staticcheck,$(TOOLS)),$(STATICCHECK)) $(if $(findstring nilaway,$(TOOLS)),$(NILAWAY))
+	PATH="$(CURDIR)/bin:$(CURDIR)/$(dir $(STATICCHECK)):$(CURDIR)/$(dir $(NILAWAY)):$$PATH" \
+		$(GO) run ./internal/cmd/bench -dir="$(DIR)" -tools="$(TOOLS)" $(BENCHFLAGS) $(PKGS)
+
 lint: | $(GOLANGCI_LINT)
 	$(call in_each_module,"$(CURDIR)/$(GOLANGCI_LINT)" run ./...)
 
@@ -63,3 +75,9 @@ $(GOLANGCI_LINT):
 
 $(ACTIONLINT):
 	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/rhysd/actionlint/cmd/actionlint@$(notdir $(@D))
+
+$(STATICCHECK):
+	GOBIN="$(CURDIR)/$(@D)" $(GO) install honnef.co/go/tools/cmd/staticcheck@$(notdir $(@D))
+
+$(NILAWAY):
+	GOBIN="$(CURDIR)/$(@D)" $(GO) install go.uber.org/nilaway/cmd/nilaway@$(notdir $(@D))

@@ -5,6 +5,8 @@
 // Usage:
 //
 //	bench [flags] [packages]
+//
+// It finds the tools in PATH.
 package main
 
 import (
@@ -31,11 +33,11 @@ func main() {
 func run() error {
 	var b bench
 	flag.StringVar(&b.dir, "dir", ".", "the module to measure on")
-	flag.StringVar(&b.bin, "bin", "bin", "directory of the ctrlvet, staticcheck and nilaway binaries")
 	flag.StringVar(&b.work, "work", "", "keep the caches in this directory, for later runs (default: a temporary one)")
+	flag.StringVar(&b.sharedBuildCache, "gocache", "", "build cache for tools that have no finished cold run; never emptied (default: that of go vet's cold run)")
 	flag.StringVar(&b.editFile, "edit", "", "file to edit and restore (default: one in the package that most others depend on)")
-	flag.DurationVar(&b.limit, "limit", 0, "stop a run after this long, and report lower bounds")
-	flag.IntVar(&b.runs, "runs", 1, "report the run with the median CPU of this many")
+	flag.DurationVar(&b.limit, "limit", 0, "stop a cold run after this long, and report lower bounds")
+	flag.IntVar(&b.runs, "runs", 3, "report the run with the median CPU of this many; a slow run is not repeated")
 	toolNames := flag.String("tools", "ctrlvet,list,vet,vettool,staticcheck,nilaway", "tools to run")
 	situationNames := flag.String("situations", "cold,warm,edit,built", "situations to measure")
 	flag.Parse()
@@ -60,12 +62,18 @@ func run() error {
 		}
 		defer os.RemoveAll(b.work)
 	}
-	for _, dir := range []*string{&b.dir, &b.bin, &b.work} {
+	if b.sharedBuildCache == "" {
+		b.sharedBuildCache = b.ownBuildCache("vet")
+	}
+	for _, dir := range []*string{&b.dir, &b.work, &b.sharedBuildCache} {
 		if *dir, err = filepath.Abs(*dir); err != nil {
 			return err
 		}
 	}
 
+	if err := adoptOrphans(); err != nil {
+		return err
+	}
 	// An interrupt must still restore the edited file.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -94,10 +102,11 @@ func choose[T any](all []T, list string, name func(T) string) ([]T, error) {
 
 // A bench holds the settings of one invocation.
 type bench struct {
-	dir, bin, work string
-	patterns       []string
-	module         string
-	editFile       string
-	limit          time.Duration
-	runs           int
+	dir, work        string
+	sharedBuildCache string
+	patterns         []string
+	module           string
+	editFile         string
+	limit            time.Duration
+	runs             int
 }

@@ -3,17 +3,13 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"syscall"
 	"time"
 )
 
@@ -25,7 +21,6 @@ type row struct {
 	// peak is the resident memory, in bytes, of the largest process.
 	peak int64
 	// stopped says that the run hit the limit, so that the figures are lower bounds.
-	// They lack the child processes that were still running.
 	stopped bool
 	status  int
 }
@@ -55,42 +50,43 @@ func (b *bench) measureAll(ctx context.Context, tools []tool, situations []situa
 	return rows, nil
 }
 
+// measureTool goes on from the caches of the tool's cold run, if it has a finished one.
+// Otherwise it uses the shared build cache, so that the dependencies are compiled only once.
 func (b *bench) measureTool(ctx context.Context, t tool, situations []situation) ([]row, error) {
 	var rows []row
-	primed := false
+	buildCache, filled := b.ownBuildCache(t.name), false
 	for _, s := range situations {
 		if !slices.Contains(t.situations, s) {
 			continue
 		}
-		if s != cold && !primed {
-			r, err := b.execute(ctx, t, warm)
-			if err != nil {
-				return rows, err
-			}
-			if r.stopped {
-				return rows, errors.New("filling the caches takes longer than -limit")
+		if s != cold && !filled {
+			buildCache = b.sharedBuildCache
+			if !t.uncached {
+				if _, err := b.execute(ctx, t, warm, buildCache); err != nil {
+					return rows, err
+				}
 			}
 		}
-		primed = true
-		r, err := b.median(ctx, t, s)
+		r, err := b.median(ctx, t, s, buildCache)
 		if err != nil {
 			return rows, err
 		}
 		fmt.Fprintf(os.Stderr, "%s, %s: %.2f s of CPU, %.2f s, %d MB, status %d\n",
 			t.name, s, r.cpu.Seconds(), r.wall.Seconds(), r.peak/1e6, r.status)
 		rows = append(rows, r)
-		if r.stopped {
-			break // the next situation would start from half-filled caches
-		}
+		filled = !r.stopped
 	}
 	return rows, nil
 }
 
-func (b *bench) median(ctx context.Context, t tool, s situation) (row, error) {
+// slowRun is the CPU time beyond which noise matters less than the cost of running again.
+const slowRun = 30 * time.Second
+
+func (b *bench) median(ctx context.Context, t tool, s situation, buildCache string) (row, error) {
 	var rows []row
 	for range b.runs {
-		r, err := b.measure(ctx, t, s)
-		if err != nil || r.stopped {
+		r, err := b.measure(ctx, t, s, buildCache)
+		if err != nil || r.stopped || len(rows) == 0 && r.cpu > slowRun {
 			return r, err
 		}
 		rows = append(rows, r)
@@ -100,81 +96,22 @@ func (b *bench) median(ctx context.Context, t tool, s situation) (row, error) {
 }
 
 // measure brings the situation about, and runs the tool once.
-func (b *bench) measure(ctx context.Context, t tool, s situation) (row, error) {
-	if s == cold {
-		if err := os.RemoveAll(b.cacheDir(t)); err != nil {
+func (b *bench) measure(ctx context.Context, t tool, s situation, buildCache string) (_ row, err error) {
+	switch s {
+	case cold:
+		if err := os.RemoveAll(b.cacheDir(t.name)); err != nil {
 			return row{}, err
 		}
+	case edit:
+		restore, editErr := editBody(b.editFile)
+		if editErr != nil {
+			return row{}, editErr
+		}
+		defer func() { err = errors.Join(err, restore()) }()
 	}
-	if s != edit {
-		return b.execute(ctx, t, s)
-	}
-	restore, err := editBody(b.editFile)
-	if err != nil {
-		return row{}, err
-	}
-	r, err := b.execute(ctx, t, s)
-	return r, errors.Join(err, restore())
+	return b.execute(ctx, t, s, buildCache)
 }
 
-func (b *bench) cacheDir(t tool) string { return filepath.Join(b.work, t.caches+"-caches") }
+func (b *bench) cacheDir(tool string) string { return filepath.Join(b.work, tool+"-caches") }
 
-func (b *bench) execute(ctx context.Context, t tool, s situation) (row, error) {
-	argv, err := t.command(b, s)
-	if err != nil {
-		return row{}, err
-	}
-	limited := ctx
-	if b.limit > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, b.limit)
-		defer cancel()
-	}
-	caches := b.cacheDir(t)
-	tmp := filepath.Join(caches, "tmp") // a stopped go command leaves its files behind
-	if err := os.MkdirAll(tmp, 0o750); err != nil {
-		return row{}, err
-	}
-	cmd := exec.CommandContext(limited, argv[0], slices.Concat(argv[1:], b.patterns)...)
-	cmd.Dir = b.dir
-	cmd.Env = append(cmd.Environ(),
-		"GOCACHE="+filepath.Join(caches, "go"),
-		"GOTMPDIR="+tmp,
-		"CTRLVET_CACHE="+filepath.Join(caches, "ctrlvet"),
-		"STATICCHECK_CACHE="+filepath.Join(caches, "staticcheck"))
-	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-
-	start := time.Now()
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		return row{}, err
-	}
-	if ctx.Err() != nil {
-		return row{}, ctx.Err()
-	}
-	state := cmd.ProcessState
-	r := row{
-		tool: t.name, situation: s,
-		cpu:     state.UserTime() + state.SystemTime(),
-		wall:    time.Since(start),
-		peak:    peakBytes(state),
-		stopped: limited.Err() != nil,
-		status:  state.ExitCode(),
-	}
-	// The peers exit with 1 for findings and failures alike, so a person must look.
-	log := filepath.Join(b.work, t.name+"-"+string(s)+".log")
-	return r, os.WriteFile(log, output.Bytes(), 0o600)
-}
-
-func peakBytes(state *os.ProcessState) int64 {
-	usage, ok := state.SysUsage().(*syscall.Rusage)
-	if !ok {
-		return 0
-	}
-	if runtime.GOOS == "darwin" {
-		return usage.Maxrss
-	}
-	return usage.Maxrss * 1024
-}
+func (b *bench) ownBuildCache(tool string) string { return filepath.Join(b.cacheDir(tool), "go") }

@@ -5,6 +5,7 @@ package main
 import (
 	"crypto/rand"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -22,36 +23,35 @@ var allSituations = []situation{cold, warm, edit, built}
 
 // A tool is a program to measure.
 type tool struct {
-	name string
-	// caches names its cache directory. Tools that have the same one share compiled packages.
-	caches     string
+	name       string
 	situations []situation
 	// command returns the command line, without the packages.
 	command func(b *bench, s situation) ([]string, error)
+	// uncached tools keep nothing between runs, so they need no run to fill caches.
+	uncached bool
 }
+
+var commonSituations = []situation{cold, warm, edit}
 
 // The peers leave out test files where they can, since ctrlvet does by default.
+// Go vet comes before the tools that may use its build cache.
 var allTools = []tool{
-	{"ctrlvet", "ctrlvet", []situation{cold, warm, edit}, binary("ctrlvet")},
-	{"list", "list", []situation{cold, warm, edit}, goList},
-	{"vet", "vet", allSituations, stockVet},
-	{"vettool", "vet", []situation{built}, ctrlvetAsVettool},
-	{"staticcheck", "staticcheck", []situation{cold, warm, edit}, binary("staticcheck", "-tests=false")},
-	{"nilaway", "nilaway", []situation{cold, warm, edit}, nilaway},
+	{name: "ctrlvet", situations: commonSituations, command: fixed("ctrlvet")},
+	{name: "list", situations: commonSituations, command: fixed("go", "list", "-deps")},
+	{name: "vet", situations: allSituations, command: stockVet},
+	{name: "vettool", situations: []situation{built}, command: ctrlvetAsVettool},
+	{name: "staticcheck", situations: commonSituations, command: fixed("staticcheck", "-tests=false")},
+	{name: "nilaway", situations: commonSituations, command: nilaway, uncached: true},
 }
 
-func binary(name string, args ...string) func(*bench, situation) ([]string, error) {
-	return func(b *bench, _ situation) ([]string, error) {
-		return append([]string{filepath.Join(b.bin, name)}, args...), nil
-	}
+func fixed(argv ...string) func(*bench, situation) ([]string, error) {
+	return func(*bench, situation) ([]string, error) { return argv, nil }
 }
 
 // nilaway is kept to the module's own packages, as its manual recommends.
-func nilaway(b *bench, s situation) ([]string, error) {
-	return binary("nilaway", "-test=false", "-include-pkgs="+b.module)(b, s)
+func nilaway(b *bench, _ situation) ([]string, error) {
+	return []string{"nilaway", "-test=false", "-include-pkgs=" + b.module}, nil
 }
-
-func goList(*bench, situation) ([]string, error) { return []string{"go", "list", "-deps"}, nil }
 
 func stockVet(_ *bench, s situation) ([]string, error) {
 	if s == built {
@@ -66,7 +66,11 @@ func ctrlvetAsVettool(b *bench, s situation) ([]string, error) {
 		return stockVet(b, s) // only to compile the packages
 	}
 	// go vet's cache is keyed on the tool's bytes, and trailing ones change nothing else.
-	program, err := os.ReadFile(filepath.Join(b.bin, "ctrlvet"))
+	name, err := exec.LookPath("ctrlvet")
+	if err != nil {
+		return nil, err
+	}
+	program, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
