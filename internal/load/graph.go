@@ -2,6 +2,19 @@
 //
 // [List] makes the import graph with one plain go list. A [Loader] checks a package in full against
 // the outlines of its imports, cut down to the declarations that the checked packages can reach.
+//
+// Of other packages, an analyzer can rely on:
+//
+//   - every exported name of a direct import, whether or not the code mentions it;
+//   - the whole of each type that those lead to, in any package: fields, tags, embedded types and
+//     methods, exported or not;
+//   - the values of constants, and the file and line of each object;
+//   - every transitive import being in Imports, with its path and name.
+//
+// It cannot rely on comments, on offsets, or on a lookup in the scope of an indirect import: that
+// scope holds what some checked package leads to, so it varies with the patterns, and may be empty.
+// Export data promises no more under go vet, where Imports may also lack the indirect imports that
+// no type leads to.
 package load
 
 import (
