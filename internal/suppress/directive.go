@@ -67,6 +67,8 @@ const (
 var (
 	nearMiss = regexp.MustCompile(`^/[/*]\s*ctrlvet:\s*ignore\b`)
 	nameList = regexp.MustCompile(`^[^\s,]*(\s*,\s*[^\s,]+)*`)
+	// A line has room for one // comment, which another linter's directive may have begun.
+	otherLinter = regexp.MustCompile(`^//\s*(nolint\b|#nosec\b|lint:)`)
 )
 
 // parse returns nil for an ordinary comment.
@@ -76,6 +78,9 @@ func parse(comment *ast.Comment) *Directive {
 	}
 	directive := &Directive{Comment: comment}
 	text, ok := strings.CutPrefix(comment.Text, prefix)
+	if otherLinter.MatchString(comment.Text) {
+		_, text, ok = strings.Cut(comment.Text, prefix)
+	}
 	if !ok || strings.TrimLeftFunc(text, unicode.IsSpace) != text {
 		if !nearMiss.MatchString(comment.Text) {
 			return nil

@@ -38,8 +38,8 @@ func (l *layout) scope(group *ast.CommentGroup, comment *ast.Comment) (from, to 
 		line = l.line(group.End()) + 1
 	}
 	for _, decl := range l.file.Decls {
-		if function, ok := decl.(*ast.FuncDecl); ok && l.line(function.Pos()) == line {
-			return function.Pos(), function.End()
+		if isFunction(decl) && l.line(decl.Pos()) == line {
+			return decl.Pos(), decl.End()
 		}
 	}
 	switch last := l.tokens.LineCount(); {
@@ -50,4 +50,21 @@ func (l *layout) scope(group *ast.CommentGroup, comment *ast.Comment) (from, to 
 	default:
 		return l.tokens.LineStart(line), l.tokens.LineStart(line+1) - 1
 	}
+}
+
+// isFunction also holds for "var f = func() { ... }".
+func isFunction(decl ast.Decl) bool {
+	general, ok := decl.(*ast.GenDecl)
+	if !ok {
+		return true
+	}
+	if general.Tok != token.VAR || general.Lparen.IsValid() {
+		return false
+	}
+	values := general.Specs[0].(*ast.ValueSpec).Values
+	if len(values) != 1 {
+		return false
+	}
+	_, ok = values[0].(*ast.FuncLit)
+	return ok
 }
