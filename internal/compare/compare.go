@@ -4,6 +4,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"slices"
 )
 
@@ -20,7 +21,8 @@ func (f Finding) String() string {
 	if f.Category != "" {
 		name += "/" + f.Category
 	}
-	return fmt.Sprintf("%s/%s:%d:%d: %s (%s)", f.Package, f.File, f.Line, f.Column, f.Message, name)
+	place := token.Position{Filename: f.Package + "/" + f.File, Line: f.Line, Column: f.Column}
+	return fmt.Sprintf("%s: %s (%s)", place, f.Message, name)
 }
 
 func compareFindings(a, b Finding) int {

@@ -45,6 +45,9 @@ func Read(name string) (*Run, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
+		if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); mismatch || err == nil && tree == nil {
+			err = errors.New("want an object of packages, each an object of analyzers")
+		}
 		for pkg, analyzers := range tree {
 			for analyzer, result := range analyzers {
 				err = cmp.Or(err, run.add(pkg, analyzer, result))
