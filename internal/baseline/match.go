@@ -40,7 +40,7 @@ func Match(known, found []Entry, tree *Tree) (isKnown []bool, left []Entry) {
 
 func inFile(e Entry) Entry {
 	// Space is no part of the key, since gofmt's depends on the code around.
-	e.Code = strings.ReplaceAll(e.Code, " ", "")
+	e.Code = strings.Join(strings.Fields(e.Code), "")
 	return e
 }
 

@@ -26,8 +26,8 @@ type Tree struct {
 	declared map[string]map[string]bool
 }
 
-// NewTree returns the tree of a run.
-func NewTree(result *driver.Result) *Tree {
+// NewTree returns the tree of a run that reports nothing in the excluded files.
+func NewTree(result *driver.Result, excluded func(file string) bool) *Tree {
 	t := &Tree{
 		checked: map[string]bool{}, packages: map[string]bool{},
 		modules: map[string]string{}, declared: map[string]map[string]bool{},
@@ -37,7 +37,7 @@ func NewTree(result *driver.Result) *Tree {
 	}
 	visited := map[string]bool{}
 	for _, file := range result.Files {
-		t.checked[file] = true
+		t.checked[file] = !excluded(file)
 		for dir := filepath.Dir(file); !visited[dir]; dir = filepath.Dir(dir) {
 			visited[dir] = true
 			if data, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {

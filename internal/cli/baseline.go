@@ -14,7 +14,7 @@ func (c *checker) matchBaseline(o *outcome, found []baseline.Entry) []bool {
 		return make([]bool, len(found))
 	}
 	known := slices.DeleteFunc(slices.Clone(c.known), func(e baseline.Entry) bool { return e.Analyzer == skipped })
-	tree := baseline.NewTree(o.Result)
+	tree := baseline.NewTree(o.Result, c.settings.Excludes)
 	isKnown, left := baseline.Match(known, found, tree)
 	for _, entry := range left {
 		if c.wants(entry.Analyzer, entry.Category) && tree.Covers(entry) {

@@ -155,7 +155,7 @@ func (c *checker) analyse(ctx context.Context) (*outcome, error) {
 		return nil, errors.New("interrupted")
 	}
 	if err != nil {
-		return nil, err
+		return nil, explainPatterns(err, c.patterns)
 	}
 
 	o := &outcome{Result: result}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/internal/rule"
 	"github.com/ctrlvet/ctrlvet/internal/settings"
 	"github.com/ctrlvet/ctrlvet/internal/suggest"
 )
@@ -93,6 +94,10 @@ func flagError(flags *flag.FlagSet, err error) error {
 	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: "); ok {
 		var known []string
 		flags.VisitAll(func(f *flag.Flag) { known = append(known, "-"+f.Name) })
+		// Other multicheckers have a flag for each analyzer.
+		if analyzer := name[1:]; rule.CheckIgnored(analyzer) == nil {
+			return usagef("unknown flag %q; write -enable=%s or -disable=%[2]s", name, analyzer)
+		}
 		err = suggest.Unknown("flag", name, known)
 	}
 	return usagef("%w (see ctrlvet help)", err)
@@ -110,6 +115,8 @@ func (o *options) validate() error {
 		}
 	}
 	switch {
+	case strings.HasPrefix(o.tags, "-") || strings.HasPrefix(o.tags, ".") || strings.Contains(o.tags, "/"):
+		return usagef("-tags needs a list of build tags, not %q", o.tags)
 	case o.json && o.format != formatJSON:
 		return usagef("-json contradicts -format=%s", o.format)
 	case o.diff && o.format != formatText:

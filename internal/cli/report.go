@@ -36,6 +36,9 @@ func (c *checker) report(o *outcome) (int, error) {
 	for _, notice := range o.Notices {
 		notef("%s", notice)
 	}
+	if len(o.Files) > 0 && !slices.ContainsFunc(o.Files, func(file string) bool { return !c.settings.Excludes(file) }) {
+		notef("every file of these packages is excluded, so nothing can be reported")
+	}
 	c.noteBaseline(o)
 	for _, problem := range r.Problems {
 		notef("could not check %s:\n%s", problem.Package, problem.Err)

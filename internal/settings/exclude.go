@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -73,6 +74,9 @@ func matchesPrefix(pattern, names []string) bool {
 	return matched && matchesPrefix(pattern[1:], names[1:])
 }
 
+// otherDialect finds the syntax of other tools' patterns, which would silently match nothing.
+var otherDialect = regexp.MustCompile(`^[!^]|\$$|[{}|]|\\\.go$|/\.\*$`)
+
 func checkPattern(pattern string) error {
 	everything := true
 	for _, element := range elements(pattern) {
@@ -87,8 +91,8 @@ func checkPattern(pattern string) error {
 	if everything {
 		return fmt.Errorf("path %q excludes every file", pattern)
 	}
-	if strings.HasPrefix(pattern, "^") || strings.HasSuffix(pattern, "$") || strings.HasPrefix(pattern, "!") {
-		return fmt.Errorf("path %q: only *, ** and ? are special; regular expressions and ! are not supported", pattern)
+	if otherDialect.MatchString(pattern) {
+		return fmt.Errorf("path %q: only *, ** and ? are special; regular expressions, {a,b} and ! are not supported", pattern)
 	}
 	return nil
 }

@@ -32,6 +32,12 @@ func Nearest(name string, known []string) string {
 	return nearest
 }
 
+// Misspelt returns the known name that is at most two slips of the keyboard away, if there is one.
+func Misspelt(name string, known []string) (string, bool) {
+	nearest := Nearest(name, known)
+	return nearest, distance(strings.ToLower(name), strings.ToLower(nearest)) <= min(2, len(name)/2)
+}
+
 // distance is Levenshtein's. It is here so that hosts link no further module.
 func distance(a, b string) int {
 	row := make([]int, len(b)+1)
