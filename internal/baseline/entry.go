@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/scanner"
 	"go/token"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -32,9 +33,8 @@ func Entries(findings []driver.Finding) []Entry {
 	sources := textfile.Sources{}
 	entries := make([]Entry, len(findings))
 	for i, f := range findings {
-		importPath, _, _ := strings.Cut(f.Package, " ") // drops the test variant
 		entries[i] = Entry{
-			Package:  importPath,
+			Package:  importPath(f),
 			File:     filepath.Base(f.Pos.Filename),
 			Function: f.Func,
 			Analyzer: f.Analyzer,
@@ -43,6 +43,18 @@ func Entries(findings []driver.Finding) []Entry {
 		}
 	}
 	return entries
+}
+
+// importPath is the same for a test variant, and whether the user named the package or its files.
+func importPath(f driver.Finding) string {
+	id, _, _ := strings.Cut(f.Package, " ")
+	if suffix, ok := strings.CutPrefix(id, "command-line-arguments"); ok && (suffix == "" || suffix == "_test") {
+		dir := filepath.Dir(f.Pos.Filename)
+		if module, root := moduleOf(dir); module != "" {
+			return path.Join(module, filepath.ToSlash(strings.TrimPrefix(dir, root))) + suffix
+		}
+	}
+	return id
 }
 
 // code drops the comments of a line, unless it has nothing else.

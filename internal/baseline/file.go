@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +17,22 @@ import (
 
 // version changes when an older ctrlvet would misread the file.
 const version = 1
+
+// CheckTarget returns an error if Write would replace something other than a baseline, whole or damaged.
+func CheckTarget(name string) error {
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+		return nil // a new file, or one that Write will complain about
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file; name the baseline's file", name)
+	}
+	data, _ := textfile.Read(name)
+	if filepath.Ext(name) == ".json" || len(bytes.TrimSpace(data)) == 0 || bytes.Contains(data, []byte(`"findings"`)) {
+		return nil
+	}
+	return fmt.Errorf("%s exists and is not a baseline; name another file, or delete it first", name)
+}
 
 // Write stores the entries, sorted and one on a line, so that diffs are small.
 func Write(name string, entries []Entry) error {

@@ -38,15 +38,26 @@ func NewTree(result *driver.Result, excluded func(file string) bool) *Tree {
 	visited := map[string]bool{}
 	for _, file := range result.Files {
 		t.checked[file] = !excluded(file)
-		for dir := filepath.Dir(file); !visited[dir]; dir = filepath.Dir(dir) {
+		if dir := filepath.Dir(file); !visited[dir] {
 			visited[dir] = true
-			if data, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
-				t.modules[modfile.ModulePath(data)] = dir
-				break
+			if module, root := moduleOf(dir); module != "" {
+				t.modules[module] = root
 			}
 		}
 	}
 	return t
+}
+
+// moduleOf returns the path and the directory of dir's module, or nothing.
+func moduleOf(dir string) (module, root string) {
+	for ; ; dir = filepath.Dir(dir) {
+		if data, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
+			return modfile.ModulePath(data), dir
+		}
+		if dir == filepath.Dir(dir) {
+			return "", ""
+		}
+	}
 }
 
 // Covers reports whether the run would have come upon the entry's code, if it were still there.

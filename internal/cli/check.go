@@ -89,6 +89,11 @@ func (c *checker) configure() (err error) {
 	if len(c.driver.Whole) == 0 && !slices.ContainsFunc(c.driver.Analyzers, findsBugs) {
 		return usagef("every analyzer is disabled, so there is nothing to check")
 	}
+	if c.writeBaseline != "" {
+		if err := baseline.CheckTarget(c.writeBaseline); err != nil {
+			return usageError{err}
+		}
+	}
 	if c.baseline != "" {
 		if c.known, err = baseline.Read(c.baseline); err != nil {
 			return usageError{err}
