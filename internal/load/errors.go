@@ -23,7 +23,7 @@ type blockedError struct {
 
 func (e *blockedError) Error() string {
 	cause, _, _ := strings.Cut(e.cause.Error(), "\n")
-	return "depends on " + e.dependency + ": " + cause
+	return "depends on " + e.dependency + ": " + strings.TrimPrefix(cause, "package "+e.dependency+": ")
 }
 
 func (e *blockedError) Unwrap() error { return e.cause }

@@ -85,6 +85,14 @@ func TestStoppedColdRunIsFollowedByFillingRun(t *testing.T) {
 	}
 }
 
+func TestFailedRunGivesNoFigures(t *testing.T) {
+	b := &bench{dir: t.TempDir(), work: t.TempDir(), runs: 1}
+	failing := tool{name: "failing", situations: commonSituations, command: fixed("sh", "-c", "echo oops; exit 1"), succeeds: []int{0, 3}}
+	if rows, err := b.measureTool(t.Context(), failing, []situation{cold}); len(rows) > 0 || err == nil || !strings.Contains(err.Error(), "oops") {
+		t.Errorf("got %+v and error %v, want only the tool's output as an error", rows, err)
+	}
+}
+
 func TestTableHasRatiosAndBounds(t *testing.T) {
 	var out strings.Builder
 	err := printTable(&out, []row{

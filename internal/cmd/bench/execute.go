@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,6 +62,9 @@ func (b *bench) execute(ctx context.Context, t tool, s situation, buildCache str
 	}
 	if r.stopped {
 		r.addOrphans(cmd.Process.Pid)
+	}
+	if !r.stopped && t.succeeds != nil && !slices.Contains(t.succeeds, r.status) {
+		return row{}, fmt.Errorf("exit status %d, so its cost would mean nothing:\n%s", r.status, &output)
 	}
 	// The peers exit with 1 for findings and failures alike, so a person must look.
 	log := filepath.Join(b.work, t.name+"-"+string(s)+".log")

@@ -4,9 +4,12 @@ package main
 
 import (
 	"crypto/rand"
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // A situation is a state of the caches and the source.
@@ -29,6 +32,8 @@ type tool struct {
 	command func(b *bench, s situation) ([]string, error)
 	// uncached tools keep nothing between runs, so they need no run to fill caches.
 	uncached bool
+	// succeeds lists the exit statuses of a complete run, if the tool's statuses tell.
+	succeeds []int
 }
 
 var commonSituations = []situation{cold, warm, edit}
@@ -36,8 +41,8 @@ var commonSituations = []situation{cold, warm, edit}
 // The peers leave out test files where they can, since ctrlvet does by default.
 // Go vet comes before the tools that may use its build cache.
 var allTools = []tool{
-	{name: "ctrlvet", situations: commonSituations, command: fixed("ctrlvet")},
-	{name: "list", situations: commonSituations, command: fixed("go", "list", "-deps")},
+	{name: "ctrlvet", situations: commonSituations, command: fixed("ctrlvet"), succeeds: []int{0, 3}},
+	{name: "list", situations: commonSituations, command: fixed("go", "list", "-deps"), succeeds: []int{0}},
 	{name: "vet", situations: allSituations, command: stockVet},
 	{name: "vettool", situations: []situation{built}, command: ctrlvetAsVettool},
 	{name: "staticcheck", situations: commonSituations, command: fixed("staticcheck", "-tests=false")},
@@ -70,13 +75,21 @@ func ctrlvetAsVettool(b *bench, s situation) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := os.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
 	unseen := filepath.Join(b.work, "ctrlvet-vettool")
-	if err := os.WriteFile(unseen, append(program, rand.Text()...), 0o700); err != nil {
-		return nil, err
+	return []string{"go", "vet", "-vettool=" + unseen}, copyProgram(unseen, name, rand.Text())
+}
+
+// copyProgram streams, since on Linux a child's peak memory is at least that of this process.
+func copyProgram(to, from, trailer string) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
 	}
-	return []string{"go", "vet", "-vettool=" + unseen}, nil
+	defer in.Close()
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, io.MultiReader(in, strings.NewReader(trailer)))
+	return errors.Join(err, out.Close())
 }
