@@ -75,7 +75,7 @@ package aside
 
 import "example.com/m/base"
 
-func Take(base.Spec) {}
+func Make() { _ = base.Spec{} }
 `
 
 func newLayered(t *testing.T) driver.Config {
@@ -120,6 +120,7 @@ func damageEntries(damage func([]byte) []byte) change {
 
 func TestWarmRunEqualsColdRunAfterChange(t *testing.T) {
 	const all, unchanged = "aside base middle top", "top.go:11: panics in Fail (base.go:10)"
+	// Findings in middle and top show lines of their imports, so any edit there reaches them.
 	tests := []struct {
 		name   string
 		change change
@@ -136,10 +137,9 @@ func TestWarmRunEqualsColdRunAfterChange(t *testing.T) {
 			"body that changes no fact", edit("middle/middle.go", "s.Help()", "s.Help(); s.Help()"),
 			unchanged, "middle top",
 		},
-		// top shows a position in base, and so depends on its text.
 		{"fact that nobody asks for", edit("base/base.go", "print()", "panic(1)"), unchanged, "base middle top"},
-		{"package that nobody imports", edit("aside/aside.go", "{}", "{ println() }"), unchanged, "aside"},
-		{"marker comment", edit("base/base.go", "+plain", "+marked"), "top.go:10: Spec is marked", "base middle top"},
+		{"package that nobody imports", edit("aside/aside.go", "_ =", "println(); _ ="), unchanged, "aside"},
+		{"marker comment", edit("base/base.go", "+plain", "+marked"), "aside.go:5: Spec is marked", all},
 		{
 			"line of a declaration", edit("base/base.go", "func Fail", "\nfunc Fail"),
 			"top.go:11: panics in Fail (base.go:11)", "base middle top",

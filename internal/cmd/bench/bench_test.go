@@ -31,7 +31,7 @@ func F() {}
 
 // recorder is a tool that notes what each run finds, and leaves a file in its build cache.
 func recorder(name string, hangsWhenCold bool) tool {
-	return tool{name: name, situations: commonSituations, command: func(b *bench, s situation) ([]string, error) {
+	return tool{name: name, situations: commonSituations, command: func(_ *bench, s situation) ([]string, error) {
 		script := fmt.Sprintf(`mkdir -p "$GOCACHE"
 			echo %[1]s %[2]s: edits=$(grep -c println base/base.go) cache=$(ls "$GOCACHE") >>runs
 			touch "$GOCACHE/%[1]s"`, name, s)
