@@ -2,6 +2,7 @@ package flow
 
 import (
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -198,6 +199,24 @@ func (f *Func) unknownCall(call *Call) *Value {
 	return earlier.result
 }
 
+// Compute returns the result of a pure call, which is the same for the same arguments.
+func (f *Func) Compute(tag string, call *Call, args ...*Value) *Value {
+	earlier := f.sameCall(call.Callee, args)
+	if earlier.result == nil {
+		earlier.result = f.Derive(tag, f.ResultType(call, 0), args...)
+		earlier.result.Text, earlier.result.Trail = call.Name(), f.Here("", "")
+	}
+	return earlier.result
+}
+
+// Invokes reports whether the summarised function calls its parameter with the given index.
+func Invokes(s *summary.Summary, param int) bool {
+	return slices.ContainsFunc(s.Steps, func(step summary.Step) bool {
+		callee := s.Nodes[step.Args[0]]
+		return step.Kind == invoke.name && callee.Kind == summary.Input && int(callee.Int) == param
+	})
+}
+
 // runLoopBodies runs the body of a range over a function, which go/ssa passes as a closure.
 func (f *Func) runLoopBodies(call *Call) {
 	if len(call.Args) != 1 || call.Target == nil {
@@ -276,4 +295,15 @@ func (x *executor) builtin(name string, call *Call) *Value {
 		x.path = bdd.False
 	}
 	return x.Results(call)
+}
+
+// Callee returns the function or method that a call names, or nil.
+func Callee(call *ssa.CallCommon) types.Object {
+	if call.IsInvoke() {
+		return call.Method
+	}
+	if code := call.StaticCallee(); code != nil {
+		return code.Object()
+	}
+	return nil
 }

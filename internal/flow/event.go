@@ -14,6 +14,10 @@ const (
 	Local Reach = iota
 	// A Need is replayed in callers if its first argument comes from an input.
 	Need
+	// A ValueNeed is a Need that stands on the call if its argument is the input itself.
+	ValueNeed
+	// A HeldNeed is replayed for each input that its argument holds, however deep.
+	HeldNeed
 	// An Effect is too, and keeps its order and its tie to the function's results.
 	Effect
 )
@@ -35,23 +39,23 @@ func NewEventKind(name string, reach Reach, text string) *EventKind {
 
 // The events of the language, with their arguments.
 var (
-	Deref    = NewEventKind("deref", Need, "it is dereferenced here")    // pointer
-	MapWrite = NewEventKind("mapwrite", Need, "the map is written here") // map
-	Loaded   = NewEventKind("load", Need, "it is read here")             // place
-	Assert   = NewEventKind("assert", Need, "its type is asserted here") // interface; only the form that panics
-	Keep     = NewEventKind("keep", Need, "it is kept here")             // value sent, or given to go or to a package variable
-	Write    = NewEventKind("write", Effect, "it is changed here")       // place, value
-	Quiet    = NewEventKind("quiet", Effect, "")                         // place, value; a model's write
-	Foreign  = NewEventKind("foreign", Effect, "")                       // place, value; a callee's write to what it made
-	Havoc    = NewEventKind("havoc", Effect, "")                         // place, value; an unknown call may have written
-	Copied   = NewEventKind("copy", Effect, "")                          // the Copy
-	invoke   = NewEventKind("invoke", Effect, "")                        // function, Outcome, arguments
-	Called   = NewEventKind("call", Local, "")                           // arguments; see Event.Call
-	Deferred = NewEventKind("defer", Local, "")                          // function and arguments
-	Compared = NewEventKind("compare", Local, "")                        // operands of == or !=
-	Probed   = NewEventKind("probe", Local, "")                          // interface in a comma-ok assertion
-	Carried  = NewEventKind("carry", Local, "")                          // value that a variable takes into the next pass; Instr is its phi
-	Returned = NewEventKind("return", Local, "")                         // results
+	Deref    = NewEventKind("deref", ValueNeed, "it is dereferenced here")    // pointer
+	MapWrite = NewEventKind("mapwrite", ValueNeed, "the map is written here") // map
+	Loaded   = NewEventKind("load", Need, "it is used here")                  // place; only if the Library cares
+	Assert   = NewEventKind("assert", Need, "its type is asserted here")      // interface; only the form that panics
+	Keep     = NewEventKind("keep", HeldNeed, "it is kept here")              // value sent, or given to go or to a package variable
+	Write    = NewEventKind("write", Effect, "it is changed here")            // place, value
+	Quiet    = NewEventKind("quiet", Effect, "")                              // place, value; a model's write
+	Foreign  = NewEventKind("foreign", Effect, "")                            // place, value; a callee's write to what it made
+	Havoc    = NewEventKind("havoc", Effect, "")                              // place, value; an unknown call may have written
+	Copied   = NewEventKind("copy", Effect, "")                               // the Copy
+	invoke   = NewEventKind("invoke", Effect, "")                             // function, Outcome, arguments
+	Called   = NewEventKind("call", Local, "")                                // arguments; see Event.Call
+	Deferred = NewEventKind("defer", Local, "")                               // function and arguments
+	Compared = NewEventKind("compare", Local, "")                             // operands of == or !=
+	Probed   = NewEventKind("probe", Local, "")                               // interface and ok of a comma-ok assertion
+	Carried  = NewEventKind("carry", Local, "")                               // value that a variable takes into the next pass; Instr is its phi
+	Returned = NewEventKind("return", Local, "")                              // results
 )
 
 // An Event is something that happens on some paths of a function, or in what it calls.
@@ -73,7 +77,12 @@ type Event struct {
 	// Stand is where a finding belongs: the event's own place, but the call that leaves the
 	// package or that passes the bad value itself. Entry is the call that passes the object.
 	Stand, Entry token.Pos
+
+	replayed bool
 }
+
+// Own reports whether the event happened in the function itself, and not in a callee.
+func (e *Event) Own() bool { return !e.replayed }
 
 // Emit records an event at the current point.
 func (f *Func) Emit(kind *EventKind, args ...*Value) *Event { return f.EmitNote(kind, "", args...) }

@@ -31,8 +31,10 @@ type Library interface {
 	Boxed(f *Func, v *Value, from, to types.Type) *Value
 	// Observe sees each event as it happens, also those replayed from callees.
 	Observe(f *Func, e *Event)
-	// Forwards reports whether callers should hear of a need on the given input.
-	Forwards(f *Func, e *Event, input *Value) bool
+	// Forwarded returns a need on the given input as callers should hear of it, or nil.
+	Forwarded(f *Func, e *Event, input *Value) *Event
+	// Relies reports whether reading place, for the uses that loaded has, is worth an event.
+	Relies(place *Value, loaded ssa.Value) bool
 }
 
 // Summaries finds the summary of a function, given by its code or else by its object.
@@ -69,6 +71,7 @@ type Func struct {
 	shared   map[sharedKey]*Value
 	repeated map[callKey]*repeatedCall
 	tests    map[testKey]Cond
+	nilTests map[*Value][]*Event
 	atoms    []atom
 	examples int
 }

@@ -261,7 +261,9 @@ func (x *executor) unary(instr *ssa.UnOp, t *Type) *Value {
 	switch instr.Op {
 	case token.MUL:
 		place := x.pointer(instr.X)
-		x.Emit(Loaded, place)
+		if x.lib.Relies(place, instr) {
+			x.Emit(Loaded, place)
+		}
 		return x.typed(x.Read(place), t)
 	case token.NOT:
 		return x.Bool(x.Holds(x.value(instr.X)).Not())
@@ -275,7 +277,7 @@ func (x *executor) binary(instr *ssa.BinOp, t *Type) *Value {
 	a, b := x.constant(x.value(instr.X)), x.constant(x.value(instr.Y))
 	switch instr.Op {
 	case token.EQL, token.NEQ:
-		x.Emit(Compared, a, b)
+		x.compare(a, b)
 		if instr.Op == token.NEQ {
 			return x.Bool(x.Equal(a, b).Not())
 		}
@@ -299,6 +301,24 @@ func (x *executor) binary(instr *ssa.BinOp, t *Type) *Value {
 	}
 	return x.share(sharedKey{kind: summary.Derived, text: instr.Op.String(), a: a, b: b}, func() *Value { return x.Unknown(t) })
 }
+
+func (x *executor) compare(a, b *Value) {
+	if a.Kind == summary.Zero && b.Kind != summary.Zero {
+		a, b = b, a
+	}
+	e := x.Emit(Compared, a, b)
+	if b.Kind == summary.Zero && a.Type.Is(summary.Pointer) {
+		if x.nilTests == nil {
+			x.nilTests = map[*Value][]*Event{}
+		}
+		for _, c := range x.Cases(a, x.path) {
+			x.nilTests[c.Value] = append(x.nilTests[c.Value], e)
+		}
+	}
+}
+
+// NilTests returns the function's own comparisons of the pointer v with nil. v is their first argument, or a case of it.
+func (f *Func) NilTests(v *Value) []*Event { return f.nilTests[v] }
 
 func (x *executor) closure(instr *ssa.MakeClosure, t *Type) *Value {
 	fn := instr.Fn.(*ssa.Function)
@@ -333,13 +353,13 @@ func (x *executor) assert(instr *ssa.TypeAssert) *Value {
 		}
 		return result
 	}
-	x.EmitNote(Probed, t.Name, v)
 	var ok Cond
 	if t.Name != "" && !types.IsInterface(instr.AssertedType) {
 		ok = x.Is(v, t.Name)
 	} else {
 		ok = x.And(x.Nil(v).Not(), x.Holds(x.Part(v, &Field{Name: "#is " + instr.AssertedType.String(), Type: boolType})))
 	}
+	x.EmitNote(Probed, t.Name, v, x.Bool(ok))
 	return x.Tuple(x.Choice(ok, result, x.Zero(t, nil)), x.Bool(ok))
 }
 
@@ -348,7 +368,9 @@ func (x *executor) ranged(slice, index ssa.Value) *Value {
 	v := x.value(slice)
 	if step, ok := index.(*ssa.BinOp); ok && x.loop != nil && x.loop.order == nil && step.Block().Comment == "rangeindex.loop" &&
 		x.regionOf[step.Block().Index] == x.regionOf[x.block.Index] {
-		x.loop.order = x.Order(v, x.Now())
+		if x.loop.order = x.Order(v, x.Now()); x.loop.order == nil && v.Kind == summary.Input && v.Type.Is(summary.Slice) {
+			x.loop.order = v // only the callers know
+		}
 	}
 	return v
 }

@@ -17,7 +17,7 @@ type Loop struct {
 	// Again is the condition under which the first pass is followed by another.
 	Again Cond
 
-	order *Value // the Unordered mark of what it ranges over
+	order *Value // the Unordered mark of what it ranges over, or a slice that may hold one
 	pass  int
 }
 
@@ -186,3 +186,6 @@ func (f *Func) Ordered(v, mark *Value) *Value {
 	nothing.Args = append(nothing.Args, f.Int(0))
 	return f.Derive(Append, v.Type, v, nothing)
 }
+
+// HasUnordered reports whether any value of the function has an Unordered mark.
+func (f *Func) HasUnordered() bool { return f.unordered }

@@ -89,12 +89,12 @@ func (r *replayer) worthReading(place *Value) bool {
 }
 
 func (r *replayer) event(step *summary.Step, kind *EventKind) Event {
-	e := Event{Kind: kind, Note: step.Note, Stand: step.Stand, Entry: step.Entry}
+	e := Event{Kind: kind, Note: step.Note, Stand: step.Stand, Entry: step.Entry, replayed: true}
 	if e.Trail = step.Trail; step.Trail != nil {
 		e.Trail = step.Trail.Within(r.site, "it reaches %s through this call", r.call.Name())
 	}
 	if root := rootNode(r.s, step.Args[0]); root.Kind == summary.Input && int(root.Int) < r.s.Params {
-		if e.Entry = r.site.Pos; root == &r.s.Nodes[step.Args[0]] && (kind == Deref || kind == MapWrite) {
+		if e.Entry = r.site.Pos; root == &r.s.Nodes[step.Args[0]] && kind.reach == ValueNeed {
 			e.Stand = r.site.Pos
 		}
 	}

@@ -85,7 +85,7 @@ func (m *summariser) steps() {
 	}
 	for _, e := range m.Events {
 		switch e.Kind.reach {
-		case Need:
+		case Need, ValueNeed, HeldNeed:
 			l.need(e)
 		case Effect:
 			l.effect(e)
@@ -109,7 +109,7 @@ func (l *stepList) need(e *Event) {
 	if l.needCount[e.Kind] >= maxNeeds {
 		return
 	}
-	if e.Kind == Keep {
+	if e.Kind.reach == HeldNeed {
 		for _, input := range l.carried(e.Args[0]) {
 			if input.fromInput {
 				l.forward(e, input, e.Cond)
@@ -121,15 +121,21 @@ func (l *stepList) need(e *Event) {
 		return
 	}
 	for _, c := range l.Sources(e.Args[0], e.Cond) {
-		if v := c.Value; v.fromInput && c.Blur == nil && l.lib.Forwards(l.Func, e, v) {
-			if c.Echo != nil {
-				v = l.share(sharedKey{kind: summary.Echo, a: v}, func() *Value { return l.Echo(v, c.Echo.Trail) })
-			}
-			if e.Kind == Deref || e.Kind == MapWrite {
-				c.Cond = l.And(c.Cond, l.Nil(v))
-			}
-			l.forward(e, v, c.Cond)
+		v := c.Value
+		if !v.fromInput || c.Blur != nil {
+			continue
 		}
+		forwarded := l.lib.Forwarded(l.Func, e, v)
+		if forwarded == nil {
+			continue
+		}
+		if c.Echo != nil {
+			v = l.share(sharedKey{kind: summary.Echo, a: v}, func() *Value { return l.Echo(v, c.Echo.Trail) })
+		}
+		if e.Kind == Deref || e.Kind == MapWrite {
+			c.Cond = l.And(c.Cond, l.Nil(v))
+		}
+		l.forward(forwarded, v, c.Cond)
 	}
 }
 

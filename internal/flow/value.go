@@ -2,6 +2,7 @@ package flow
 
 import (
 	"go/types"
+	"slices"
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
@@ -261,6 +262,17 @@ func (v *Value) Hops() (hops int) {
 		}
 	}
 	return hops
+}
+
+// Path lists the fields of the program on the way from v's root to v.
+func (v *Value) Path() (path []*Field) {
+	for ; v != nil; v = v.Parent() {
+		if field := v.Field(); field != nil && !field.Ghost() {
+			path = append(path, field)
+		}
+	}
+	slices.Reverse(path)
+	return path
 }
 
 // Marked reports whether v is a Mark with the given tag.

@@ -1,0 +1,110 @@
+// Package emptyobject reports objects that are used although fetching them failed.
+package emptyobject
+
+import (
+	_ "embed" // for the doc
+	"fmt"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+//go:embed doc.md
+var doc string
+
+// Analyzer is the emptyobject analyzer.
+var Analyzer = rule.New(rule.Rule{
+	Name:     "emptyobject",
+	Doc:      doc,
+	Severity: rule.Error,
+	Requires: engine.Requires,
+	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
+})
+
+func check(s *finding.Set, f *flow.Func) {
+	for _, e := range f.Events {
+		switch e.Kind {
+		case flow.Deref:
+			checkNilResult(s, f, e)
+		case flow.Loaded:
+			checkEmptyField(s, f, e)
+		case flow.Compared:
+			checkProof(s, f, e)
+		}
+	}
+}
+
+// cause is the call that failed. Each pass of a loop and each caller has its own mark for it.
+func cause(failure *flow.Value) any { return failure.Trail.Site }
+
+func checkNilResult(s *finding.Set, f *flow.Func, e *flow.Event) {
+	for _, w := range model.Nils(f, e) {
+		if w.Value.Tag == model.Failed {
+			s.Add(finding.Finding{
+				Pos: e.Stand, Cause: cause(w.Value), Trace: s.NilTrace(w, e),
+				Message: fmt.Sprintf("the %s is nil if %s failed, and then this use panics; return or skip on the error first", model.ShortName(w.Value.Type), s.CallName(w.Origin.Site.Pos)),
+			})
+		}
+	}
+}
+
+func checkEmptyField(s *finding.Set, f *flow.Func, e *flow.Event) {
+	for _, place := range f.Cases(e.Args[0], e.Cond) {
+		object := place.Value.Object()
+		if object.Kind != summary.Fresh {
+			continue
+		}
+		for _, failure := range model.Failures(f, object, e.Time, place.Cond) {
+			if !isEmpty(f, place.Value, e.Time, failure.Cond) || !isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) && isSpec(place.Value) {
+				continue
+			}
+			s.Add(finding.Finding{
+				Pos: e.Stand, Cause: cause(failure.Value), Trace: finding.From(failure.Value.Trail).Into(e.Trail),
+				Message: fmt.Sprintf("%s of the %s is used although %s may have failed, which leaves it empty; return or skip on the error first",
+					finding.Spell(place.Value.Path()), model.ShortName(object.Type), s.CallName(failure.Value.Trail.Site.Pos)),
+			})
+		}
+	}
+}
+
+// isSpec reports whether the place is outside the metadata. An object that was named before its Get is
+// the start of a new one, whose empty spec is meant.
+func isSpec(place *flow.Value) bool { return place.Path()[0].Name != model.Meta.Name }
+
+func isEmpty(f *flow.Func, place *flow.Value, time int, under flow.Cond) bool {
+	return slices.ContainsFunc(f.Cases(f.Load(place, time), under), func(c flow.Case) bool { return c.Value.Kind == summary.Zero })
+}
+
+// checkProof reports a nil test that stands for "it exists" after a typed client's Get.
+func checkProof(s *finding.Set, f *flow.Func, e *flow.Event) {
+	object := f.Only(e.Args[0], e.Cond)
+	if object == nil || e.Args[1].Kind != summary.Zero || object.Kind != summary.Fresh || !object.Type.Has(model.Object) {
+		return
+	}
+	for _, failure := range model.Failures(f, object, e.Time, e.Cond) {
+		// The test decides nothing if the path says already whether the call failed.
+		if model.FromTypedClient(failure.Value) && failure.Cond != e.Cond && !errorTestedLater(f, e, failure.Cond) {
+			s.Add(finding.Finding{
+				Pos: e.Stand, Cause: cause(failure.Value), Trace: finding.From(failure.Value.Trail),
+				Message: fmt.Sprintf("the %s is never nil, since a typed client returns an empty one with its error; test the error instead", model.ShortName(object.Type)),
+			})
+		}
+	}
+}
+
+// errorTestedLater reports whether the same condition goes on to tell failure from success.
+func errorTestedLater(f *flow.Func, e *flow.Event, failed flow.Cond) bool {
+	for _, next := range f.Events {
+		if next.Time > e.Time && (next.Kind == flow.Compared || next.Kind == model.Tested) && next.Args[0].Type.Named("error") {
+			return f.Implies(f.And(e.Cond, failed), f.Nil(next.Args[0]).Not())
+		}
+	}
+	return false
+}

@@ -1,0 +1,109 @@
+// Package nilfield reports optional pointers that are dereferenced unchecked.
+package nilfield
+
+import (
+	_ "embed" // for the doc
+	"fmt"
+	"go/ast"
+	"go/types"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+//go:embed doc.md
+var doc string
+
+// Analyzer is the nilfield analyzer.
+var Analyzer = rule.New(rule.Rule{
+	Name:       "nilfield",
+	Doc:        doc,
+	Severity:   rule.Error,
+	Categories: []rule.Category{{Name: contradiction}, {Name: absent}, {Name: optional, OptIn: true}, {Name: unset}},
+	Requires:   engine.Requires,
+	Run:        func(pass *analysis.Pass) { finding.Check(pass, check) },
+})
+
+const (
+	contradiction = "contradiction"
+	absent        = "absent"
+	optional      = "optional"
+	unset         = "unset"
+)
+
+func check(s *finding.Set, f *flow.Func) {
+	for _, e := range f.Events {
+		if e.Kind != flow.Deref || e.Args[0].Type != nil && !e.Args[0].Type.Is(summary.Pointer) {
+			continue
+		}
+		if !checkTests(s, f, e) {
+			checkOrigins(s, f, e)
+		}
+	}
+}
+
+func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
+	if !rule.Enabled(s.Pass, contradiction) {
+		return false
+	}
+	for _, c := range f.Cases(e.Args[0], e.Cond) {
+		test := model.Contradiction(f, e, c.Value)
+		if test == nil {
+			continue
+		}
+		how, step := "the nil test before it does not rule that out", "it is tested for nil here, and the code goes on with nil"
+		if test.Time > e.Time {
+			how, step = "its nil test comes too late", "it is tested for nil only here"
+		}
+		s.Add(finding.Finding{
+			Pos: e.Stand, Category: contradiction, Cause: c.Value, Trace: finding.Trace(nil).At(test.Stand, step).Into(e.Trail),
+			Message: fmt.Sprintf("%s may be nil, and %s; this dereference then panics", pointerName(s, e, c.Value), how),
+		})
+		return true
+	}
+	return false
+}
+
+func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
+	for _, w := range model.Nils(f, e) {
+		var category, why string
+		switch {
+		case w.Value.Tag == model.Absent:
+			category, why = absent, "is nil when there is none"
+		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "":
+			category, why = unset, "has not been set"
+		case !w.Literal() && w.Value.Field().Traits&model.Optional != 0 && e.Note != model.Reported:
+			category, why = optional, "is optional"
+		}
+		if category != "" && rule.Enabled(s.Pass, category) {
+			s.Add(finding.Finding{
+				Pos: e.Stand, Category: category, Cause: w.Value, Trace: s.NilTrace(w, e),
+				Message: fmt.Sprintf("%s %s, and then this dereference panics; test it for nil first", pointerName(s, e, w.Value), why),
+			})
+			return
+		}
+	}
+}
+
+func pointerName(s *finding.Set, e *flow.Event, v *flow.Value) string {
+	switch node := s.NodeAt(e.Stand).(type) {
+	case *ast.StarExpr:
+		return finding.Text(node.X)
+	case *ast.SelectorExpr:
+		if _, ok := s.TypesInfo.TypeOf(node.X).(*types.Pointer); ok {
+			return finding.Text(node.X)
+		}
+	case *ast.Ident:
+		return node.Name
+	}
+	if v.Kind == summary.Input {
+		return v.Text
+	}
+	return finding.Describe(v, "the *"+model.ShortName(v.Type))
+}

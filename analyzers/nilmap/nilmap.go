@@ -1,0 +1,106 @@
+// Package nilmap reports writes to maps that may be nil.
+package nilmap
+
+import (
+	_ "embed" // for the doc
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+//go:embed doc.md
+var doc string
+
+// Analyzer is the nilmap analyzer.
+var Analyzer = rule.New(rule.Rule{
+	Name:     "nilmap",
+	Doc:      doc,
+	Severity: rule.Error,
+	Requires: engine.Requires,
+	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
+})
+
+func check(s *finding.Set, f *flow.Func) {
+	guarded := map[*flow.Value]flow.Cond{}
+	for _, e := range f.Events {
+		if e.Kind != flow.MapWrite {
+			continue
+		}
+		witnesses := model.Nils(f, e)
+		if len(witnesses) == 0 {
+			continue
+		}
+		w := witnesses[0]
+		written := writtenMap(s, e.Stand)
+		name := finding.Describe(w.Value, "the map")
+		if written != nil {
+			name = finding.Text(written)
+		}
+		writer := "this write"
+		if _, isCall := s.NodeAt(e.Stand).(*ast.CallExpr); isCall {
+			writer = "the write in " + s.CallName(e.Stand)
+		}
+		found := finding.Finding{
+			Pos: e.Stand, Cause: w.Value, Trace: s.NilTrace(w, e),
+			Message: fmt.Sprintf("%s may be nil, and then %s panics; make the map first", name, writer),
+		}
+		// One guard serves the later writes to the same map on its paths.
+		if written != nil && !f.Implies(e.Cond, guarded[e.Args[0]]) {
+			found.Fix = allocateFirst(s, written, w, e)
+			guarded[e.Args[0]] = f.Or(guarded[e.Args[0]], e.Cond)
+		}
+		s.Add(found)
+	}
+}
+
+// writtenMap returns the expression of the map that is written at pos, or nil if there is none or several.
+func writtenMap(s *finding.Set, pos token.Pos) ast.Expr {
+	switch node := s.NodeAt(pos).(type) {
+	case *ast.IndexExpr:
+		return node.X
+	case *ast.CallExpr:
+		operands := node.Args
+		if method, ok := node.Fun.(*ast.SelectorExpr); ok {
+			operands = append([]ast.Expr{method.X}, operands...)
+		}
+		operands = slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !isMap(s.TypesInfo.TypeOf(e)) })
+		if index := writtenOperand(s, node, operands); index >= 0 {
+			return operands[index]
+		}
+	}
+	return nil
+}
+
+// writtenOperand picks among the maps that a call is given the one that it writes to.
+func writtenOperand(s *finding.Set, call *ast.CallExpr, maps []ast.Expr) int {
+	var values []*flow.Value
+	for _, e := range s.Func.Events {
+		switch {
+		case e.Instr == nil || e.Instr.Pos() != call.Lparen:
+		case e.Kind == flow.Called:
+			values = slices.DeleteFunc(slices.Clone(e.Args), func(v *flow.Value) bool { return !v.Type.Is(summary.Map) })
+		case e.Kind == flow.MapWrite && len(values) == len(maps) && len(model.Nils(s.Func, e)) > 0:
+			return slices.Index(values, e.Args[0])
+		}
+	}
+	return -1
+}
+
+func isMap(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(*types.Map)
+	return ok
+}

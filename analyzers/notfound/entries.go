@@ -1,0 +1,158 @@
+package notfound
+
+import (
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// entries finds a package's reconcilers: Reconcile methods and the like, and workqueue sync functions.
+type entries struct {
+	// reconciled is the type that a reconciler's receiver is set up for.
+	reconciled map[string]string
+	funcs      map[*ssa.Function]*flow.Func
+	// inField lists the functions that are stored in a field.
+	inField map[*flow.Field][]*ssa.Function
+	workers []*flow.Func
+	retries bool
+	// syncKeys is the index of each sync function's key among its inputs.
+	syncKeys map[*ssa.Function]int
+}
+
+func newEntries() *entries {
+	return &entries{reconciled: map[string]string{}, funcs: map[*ssa.Function]*flow.Func{}, inField: map[*flow.Field][]*ssa.Function{}}
+}
+
+func (n *entries) scan(s *finding.Set, f *flow.Func) {
+	if n.funcs[f.SSA] = f; engine.InTestFile(s.Fset, f.SSA.Pos()) {
+		return
+	}
+	for _, e := range f.Events {
+		if e.Kind == flow.Write && e.Args[0].Field() != nil && e.Args[1].Func() != nil {
+			n.inField[e.Args[0].Field()] = append(n.inField[e.Args[0].Field()], e.Args[1].Func())
+		}
+		if e.Kind != flow.Called || e.Call.Callee == nil {
+			continue
+		}
+		switch callee := e.Call.Callee; {
+		case kube.NamesReconciled(callee) && f.SSA.Signature.Recv() != nil && e.Args[1].Type.Has(model.Object):
+			n.reconciled[kube.TypeName(f.SSA.Signature.Recv().Type())] = e.Args[1].Type.Name
+		case kube.IsQueueMethod(callee, "Get"):
+			n.workers = append(n.workers, f)
+		case kube.IsQueueMethod(callee, "AddRateLimited"):
+			n.retries = true
+		}
+	}
+}
+
+// follow marks the functions that a worker hands its key to.
+func (n *entries) follow(f *flow.Func, isKey func(*flow.Value) bool, depth int) {
+	const deepest = 3
+	for _, e := range f.Events {
+		if e.Kind != flow.Called || depth > deepest {
+			continue
+		}
+		index := slices.IndexFunc(e.Args, func(arg *flow.Value) bool { return isKey(keyIn(f, arg, e.Cond)) })
+		if index < 0 {
+			continue
+		}
+		for _, code := range n.callees(e.Call) {
+			callee := n.funcs[code]
+			if callee == nil || len(code.Params) < len(e.Args) {
+				continue
+			}
+			key := index + len(code.Params) - len(e.Args) // a bound method has its receiver first
+			if code.Parent() != nil && e.Call.Code != nil || usesQueue(callee) {
+				n.follow(callee, func(v *flow.Value) bool { return v == callee.Inputs[key] }, depth+1)
+			} else if returnsError(code) {
+				n.syncKeys[code] = key
+			}
+		}
+	}
+}
+
+func (n *entries) callees(call *flow.Call) []*ssa.Function {
+	switch {
+	case call.Code != nil:
+		return []*ssa.Function{call.Code}
+	case call.Target == nil:
+		return nil
+	case call.Target.Func() != nil:
+		return []*ssa.Function{call.Target.Func()}
+	}
+	return n.inField[call.Target.Field()]
+}
+
+// keyIn looks through the type assertions and fields by which a key is taken from a queue's item.
+func keyIn(f *flow.Func, v *flow.Value, under flow.Cond) *flow.Value {
+	if only := f.Only(v, under); only != nil {
+		v = only
+	}
+	if v.Kind == summary.Derived && v.Tag == flow.Mixed && v.Text == "" && len(v.Args) == 1 {
+		return keyIn(f, v.Args[0], under)
+	}
+	return v.Root()
+}
+
+func usesQueue(f *flow.Func) bool {
+	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+		return e.Kind == flow.Called && e.Call.Callee != nil && kube.IsQueueMethod(e.Call.Callee, "AddRateLimited")
+	})
+}
+
+func returnsError(fn *ssa.Function) bool {
+	results := fn.Signature.Results()
+	return results.Len() > 0 && kube.TypeName(results.At(results.Len()-1).Type()) == "error"
+}
+
+// reconciler returns f as a reconciler, or nil if it is none.
+func (n *entries) reconciler(f *flow.Func) *reconciler {
+	if n.syncKeys == nil {
+		n.syncKeys = map[*ssa.Function]int{}
+		for _, worker := range n.workers {
+			if n.retries {
+				n.follow(worker, func(v *flow.Value) bool { return v.Marked(model.QueueKey) }, 0)
+			}
+		}
+	}
+	key, isSync := n.syncKeys[f.SSA]
+	if !isSync {
+		if !isReconcile(f) {
+			return nil
+		}
+		key = len(f.SSA.Params) - 1
+	}
+	r := &reconciler{Func: f, request: f.Inputs[key]}
+	if r.request.Type.Has(model.Object) {
+		r.kind = r.request.Type.Name
+	} else if recv := f.SSA.Signature.Recv(); recv != nil {
+		r.kind = n.reconciled[kube.TypeName(recv.Type())]
+	}
+	if r.kind == "" {
+		r.kind = r.firstFetched()
+	}
+	return r
+}
+
+func isReconcile(f *flow.Func) bool {
+	signature := f.SSA.Signature
+	params, results := signature.Params(), signature.Results()
+	if !returnsError(f.SSA) || results.Len() != 2 || kube.TypeName(results.At(0).Type()) != kube.Result || params.Len() == 0 || params.Len() > 2 {
+		return false
+	}
+	if params.Len() == 2 && kube.TypeName(params.At(0).Type()) != "context.Context" {
+		return false
+	}
+	if signature.Recv() != nil && f.SSA.Name() == "Reconcile" {
+		return true
+	}
+	// A function value is one if it takes a request; with an object it is more likely a step.
+	return f.Open && kube.TypeName(params.At(params.Len()-1).Type()) == kube.Request && (signature.Recv() == nil || !f.SSA.Object().Exported())
+}

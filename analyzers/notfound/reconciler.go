@@ -1,0 +1,107 @@
+package notfound
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// A reconciler is a function whose error has its request retried.
+type reconciler struct {
+	*flow.Func
+	request *flow.Value
+	// kind is the name of the reconciled type, if that is known.
+	kind string
+}
+
+// byRequest reports whether name is the one in the request.
+func (r *reconciler) byRequest(name *flow.Value, under flow.Cond) bool {
+	cases := r.Cases(name, under)
+	return len(cases) > 0 && !slices.ContainsFunc(cases, func(c flow.Case) bool {
+		field := c.Value.Field()
+		if r.request.Type.Has(model.Object) {
+			return c.Value.Root() != r.request || len(c.Value.Path()) != 2 || field.Name != model.NameField.Name
+		}
+		return keyIn(r.Func, c.Value, c.Cond) != r.request || field != nil && strings.EqualFold(field.Name, "Namespace")
+	})
+}
+
+// firstFetched returns the type of the first object that is fetched by the request's name.
+func (r *reconciler) firstFetched() string {
+	for _, e := range r.Events {
+		if e.Kind != flow.Called || e.Call.Result == nil || e.Call.Signature.Results().Len() == 0 {
+			continue
+		}
+		err := e.Call.Result
+		if results := e.Call.Signature.Results().Len(); results > 1 {
+			err = r.Part(err, flow.Nth(results-1))
+		}
+		for _, found := range model.NotFounds(r.Func, err, e.Cond) {
+			if kind := r.Only(found.Type, found.Cond); found.Verb == model.Get && kind != nil && kind.Kind == summary.Const && r.byRequest(found.Name, found.Cond) {
+				return kind.Text
+			}
+		}
+		if kind := r.fetchedInto(e); kind != "" {
+			return kind
+		}
+	}
+	return ""
+}
+
+// fetchedInto finds the object of a helper that keeps its NotFound to itself.
+func (r *reconciler) fetchedInto(call *flow.Event) string {
+	if call.Call.Summary == nil || !slices.ContainsFunc(call.Args, func(arg *flow.Value) bool { return arg.Root() == r.request }) {
+		return ""
+	}
+	for _, v := range append(slices.Clone(call.Args), r.Part(call.Call.Result, flow.Nth(0))) {
+		if !v.Type.Has(model.Object) || !v.Type.Is(summary.Pointer) {
+			continue
+		}
+		for _, name := range r.Cases(r.Load(r.Address(v, model.Meta, model.NameField), r.Now()), call.Cond) {
+			if r.byRequest(name.Value, name.Cond) {
+				return v.Type.Name
+			}
+		}
+	}
+	return ""
+}
+
+func (r *reconciler) concerns(found model.NotFound) bool {
+	kind := r.Only(found.Type, found.Cond)
+	return kind != nil && kind.Kind == summary.Const && kind.Text == r.kind && r.byRequest(found.Name, found.Cond)
+}
+
+// category returns that of a returned NotFound, or "" if it is no finding.
+func (r *reconciler) category(found model.NotFound) string {
+	switch reconciled := r.concerns(found); {
+	case found.Verb == model.Delete:
+		return deleted
+	case found.Verb == model.Get && reconciled:
+		return get
+	case found.Verb == model.Get:
+		return other
+	case reconciled:
+		return write
+	}
+	return ""
+}
+
+// standOf returns the place of the return, or for a deferred request that of the assignment to the result.
+func (r *reconciler) standOf(found model.NotFound, returned *flow.Event) token.Pos {
+	for _, e := range slices.Backward(r.Events) {
+		deferred, ok := e.Instr.(*ssa.Defer)
+		if !ok || e.Kind != flow.Write || e.Time > returned.Time || e.Time < found.Origin.Time || deferred.Pos() != found.Origin.Trail.Site.Pos {
+			continue
+		}
+		if slices.ContainsFunc(model.NotFounds(r.Func, e.Args[1], e.Cond), func(stored model.NotFound) bool { return stored.Origin == found.Origin }) {
+			return e.Stand
+		}
+	}
+	return returned.Stand
+}

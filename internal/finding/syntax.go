@@ -1,0 +1,121 @@
+package finding
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// Enclosing returns the nodes around pos, from the innermost to the file.
+func (s *Set) Enclosing(pos token.Pos) (path []ast.Node) {
+	for _, file := range s.Files {
+		if pos < file.FileStart || pos >= file.FileEnd {
+			continue
+		}
+		path = append(path, file)
+		for _, decl := range file.Decls {
+			ast.Inspect(decl, func(node ast.Node) bool {
+				inside := node != nil && node.Pos() <= pos && pos < node.End()
+				if inside {
+					path = append(path, node)
+				}
+				return inside
+			})
+		}
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// NodeAt returns the expression or statement that go/ssa means by pos, or nil.
+func (s *Set) NodeAt(pos token.Pos) ast.Node {
+	path := s.Enclosing(pos)
+	if len(path) < 2 {
+		return nil
+	}
+	if selector, ok := path[1].(*ast.SelectorExpr); ok && path[0] == selector.Sel {
+		return selector
+	}
+	return path[0]
+}
+
+// Inside returns the innermost node of type N around pos, or nil.
+func Inside[N ast.Node](s *Set, pos token.Pos) (found N) {
+	for _, node := range s.Enclosing(pos) {
+		if found, ok := node.(N); ok {
+			return found
+		}
+	}
+	return found
+}
+
+// Text returns an expression for a message, shortened if need be.
+func Text(e ast.Expr) string {
+	const longest = 70
+	text := []rune(types.ExprString(e))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+// CallName returns the name of what is called at pos, or "the call".
+func (s *Set) CallName(pos token.Pos) string {
+	if call, ok := s.NodeAt(pos).(*ast.CallExpr); ok {
+		switch fun := ast.Unparen(call.Fun).(type) {
+		case *ast.Ident:
+			return fun.Name
+		case *ast.SelectorExpr:
+			return fun.Sel.Name
+		}
+	}
+	return "the call"
+}
+
+// Describe names a field by its path, for where the source at the finding does not spell it.
+func Describe(v *flow.Value, otherwise string) string {
+	if v.Kind == summary.Zero && v.Text != "" {
+		return v.Text
+	}
+	path := v.Path()
+	if len(path) == 0 && v.Home != nil {
+		path = v.Home.Path()
+	}
+	if len(path) == 0 {
+		return otherwise
+	}
+	return Spell(path)
+}
+
+// Spell returns a path of fields as a program would write it.
+func Spell(path []*flow.Field) string {
+	var names []string
+	for i, field := range path {
+		if field.Name != model.Meta.Name || i == len(path)-1 {
+			names = append(names, field.Name)
+		}
+	}
+	return strings.Join(names, ".")
+}
+
+// NilTrace returns the path of a nil value from its origin to the event.
+func (s *Set) NilTrace(w model.Witness, e *flow.Event) Trace {
+	trace := From(w.Origin)
+	if len(trace) > 0 && w.Literal() {
+		switch first := &trace[0]; w.Origin.Innermost().Text {
+		case flow.LeftOut:
+			first.text = Describe(w.Value, "the field") + first.text
+		case flow.Declared:
+			if w.Value.Text != "" {
+				first.text = w.Value.Text + " is left unset here"
+			}
+		}
+	}
+	return trace.From(w.Through).Into(e.Trail)
+}

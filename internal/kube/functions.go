@@ -1,0 +1,164 @@
+package kube
+
+import "strings"
+
+// A Group gives the op of some functions of one package.
+type Group struct {
+	Package string
+	Op      Op
+	// Names are separated by spaces.
+	Names string
+}
+
+const (
+	controllerutil = controllerRuntime + "/pkg/controller/controllerutil"
+	apimeta        = machinery + "/api/meta"
+	sets           = machinery + "/util/sets"
+	workqueue      = "k8s.io/client-go/util/workqueue"
+)
+
+// Functions are those of today's libraries.
+var Functions = []Group{
+	{Client, IgnoreNotFound, "IgnoreNotFound"},
+	{Client, IgnoreOtherReason, "IgnoreAlreadyExists"},
+	{Client, MergeFrom, "MergeFrom MergeFromWithOptions StrategicMergeFrom"},
+	{Client, ObjectKey, "ObjectKeyFromObject"},
+	{controllerRuntime, CreateOrUpdate, "CreateOrUpdate"},
+	{controllerRuntime, SetOwner, "SetControllerReference"},
+	{controllerutil, CreateOrUpdate, "CreateOrUpdate CreateOrPatch"},
+	{controllerutil, EditFinalizers, "AddFinalizer RemoveFinalizer"},
+	{controllerutil, SetOwner, "SetControllerReference SetOwnerReference"},
+	{controllerRuntime + "/pkg/reconcile", NewError, "TerminalError"},
+	{controllerRuntime + "/pkg/webhook/admission", Decode, "Decoder.Decode Decoder.DecodeRaw"},
+
+	{"k8s.io/client-go/util/retry", RetryOnConflict, "RetryOnConflict"},
+	{"k8s.io/client-go/util/retry", Retry, "OnError"},
+	{Cache, StoreGet, "Store.Get Store.GetByKey"},
+	{Cache, ListerList, "Store.List Indexer.ByIndex Indexer.Index GenericLister.List GenericNamespaceLister.List"},
+	{Cache, ListerGet, "GenericLister.Get GenericNamespaceLister.Get"},
+	{Cache, SplitKey, "SplitMetaNamespaceKey"},
+	{Cache, Keep, "Store.Add Store.Update"},
+	{workqueue, QueueGet, "TypedInterface.Get Typed.Get"},
+	{workqueue, Keep, "TypedInterface.Add Typed.Add TypedDelayingInterface.AddAfter TypedRateLimitingInterface.AddRateLimited"},
+
+	{APIErrors, IsNotFound, "IsNotFound"},
+	{APIErrors, IsOtherReason, "IsAlreadyExists IsConflict IsInvalid IsGone IsResourceExpired IsNotAcceptable IsUnsupportedMediaType " +
+		"IsMethodNotSupported IsServiceUnavailable IsBadRequest IsUnauthorized IsForbidden IsTimeout IsServerTimeout IsInternalError " +
+		"IsTooManyRequests IsRequestEntityTooLargeError"},
+	{apimeta, IsOtherReason, "IsNoMatchError"},
+	{apimeta, MetaAccessor, "Accessor"},
+	{apimeta, FindCondition, "FindStatusCondition"},
+	{apimeta, SetCondition, "SetStatusCondition"},
+	{apimeta, RemoveCondition, "RemoveStatusCondition"},
+	{apimeta, TestCondition, "IsStatusConditionTrue IsStatusConditionFalse IsStatusConditionPresentAndEqual"},
+	{MetaV1, SetMetaEntry, "SetMetaDataAnnotation SetMetaDataLabel"},
+	{MetaV1, HasMetaEntry, "HasAnnotation HasLabel"},
+	{MetaV1, ControllerOf, "GetControllerOf GetControllerOfNoCopy"},
+	{MetaV1, IsControlledBy, "IsControlledBy"},
+	{MetaV1, NewOwnerRef, "NewControllerRef"},
+	{MetaV1, IsZero, "Time.IsZero MicroTime.IsZero"},
+	{MetaV1 + "/unstructured", NestedMap, "NestedMap NestedStringMap"},
+	{MetaV1 + "/unstructured", SetNested, "SetNestedField SetNestedMap SetNestedSlice SetNestedStringMap SetNestedStringSlice"},
+	{machinery + "/api/resource", Dereferences, "Quantity.IsZero Quantity.Cmp Quantity.CmpInt64 Quantity.Sign Quantity.Value Quantity.MilliValue"},
+	{machinery + "/util/intstr", Dereferences, "IntOrString.IntValue"},
+	{machinery + "/labels", NewMap, "Merge"},
+	{machinery + "/labels", HasEntry, "Set.Has"},
+	{machinery + "/runtime", Decode, "UnstructuredConverter.FromUnstructured unstructuredConverter.FromUnstructured DecodeInto"},
+	{machinery + "/util/errors", Aggregate, "NewAggregate"},
+	{machinery + "/util/runtime", Must, "Must"},
+	{machinery + "/util/wait", Poll, "Poll PollImmediate PollWithContext PollImmediateWithContext PollUntilContextCancel " +
+		"PollUntilContextTimeout ExponentialBackoff ExponentialBackoffWithContext"},
+	{machinery + "/util/wait", Keep, "Group.Start Group.StartWithChannel Group.StartWithContext"},
+	{sets, NewSet, "New NewString NewInt NewInt32 NewInt64"},
+	{sets, NewMap, "KeySet StringKeySet Set.Clone Set.Union Set.Difference Set.Intersection String.Union String.Difference String.Intersection"},
+	{sets, InsertEntries, "Set.Insert String.Insert Int.Insert Int32.Insert Int64.Insert"},
+	{sets, DeleteEntries, "Set.Delete String.Delete"},
+	{sets, HasEntry, "Set.Has String.Has Int.Has Int32.Has Int64.Has"},
+	{sets, CountEntries, "Set.Len String.Len Int.Len Int32.Len Int64.Len"},
+	{sets, MapOrder, "Set.UnsortedList String.UnsortedList Int.UnsortedList Int32.UnsortedList Int64.UnsortedList"},
+	{Ptr, PointerTo, "To"},
+	{Ptr, PointerOr, "Deref"},
+	{"k8s.io/utils/pointer", PointerTo, "Bool BoolPtr Int IntPtr Int32 Int32Ptr Int64 Int64Ptr String StringPtr Float64 Float64Ptr Duration"},
+	{"k8s.io/utils/pointer", PointerOr, "BoolDeref BoolPtrDerefOr IntDeref Int32Deref Int32PtrDerefOr Int64Deref Int64PtrDerefOr StringDeref StringPtrDerefOr"},
+	{"k8s.io/klog/v2", Fatal, "Exit Exitf Exitln ExitDepth FlushAndExit"},
+	{"sigs.k8s.io/yaml", Combine, "Marshal"},
+	{"sigs.k8s.io/yaml", Decode, "Unmarshal"},
+	{"gomodules.xyz/jsonpatch/v2", PatchOp, "NewOperation"},
+
+	{"bytes", WriteText, "Buffer.Write Buffer.WriteString"},
+	{"bytes", ReadText, "Buffer.String Buffer.Bytes"},
+	{"bytes", Combine, "Join"},
+	{"crypto/md5", Hash, "Sum"},
+	{"crypto/sha1", Hash, "Sum"},
+	{"crypto/sha256", Hash, "Sum224 Sum256"},
+	{"crypto/sha512", Hash, "Sum384 Sum512"},
+	{"encoding/base64", Combine, "Encoding.EncodeToString"},
+	{"encoding/json", Combine, "Marshal MarshalIndent"},
+	{"encoding/json", Decode, "Unmarshal Decoder.Decode"},
+	{"errors", NewError, "New"},
+	{"errors", JoinErrors, "Join"},
+	{"fmt", Errorf, "Errorf"},
+	{"fmt", Format, "Sprintf"},
+	{"fmt", Combine, "Sprint Sprintln"},
+	{"fmt", WriteText, "Fprint Fprintf Fprintln"},
+	{"hash/adler32", Hash, "Checksum"},
+	{"hash/crc32", Hash, "Checksum ChecksumIEEE"},
+	{"io", WriteText, "Writer.Write WriteString"},
+	{"maps", Clone, "Clone"},
+	{"maps", CopyEntries, "Copy Insert"},
+	{"maps", MapOrder, "All Keys Values"},
+	{"maps", NewMap, "Collect"},
+	{"maps", DeleteEntries, "DeleteFunc"},
+	{"net/http", SetEntry, "Header.Set Header.Add"},
+	{"net/http", Clone, "Header.Clone"},
+	{"net/url", SetEntry, "Values.Set Values.Add"},
+	{"os", Fatal, "Exit"},
+	{"runtime", Fatal, "Goexit"},
+	{"slices", Clone, "Clone"},
+	{"slices", Combine, "AppendSeq Collect Concat Values"},
+	{"slices", Sort, "Sort SortFunc SortStableFunc"},
+	{"sort", Sort, "Sort Stable Slice SliceStable Strings Ints Float64s StringSlice.Sort"},
+	{"strconv", Itoa, "Itoa"},
+	{"strings", WriteText, "Builder.Write Builder.WriteString"},
+	{"strings", ReadText, "Builder.String"},
+	{"strings", Combine, "Join Replace ReplaceAll ToLower ToUpper Trim TrimLeft TrimRight TrimPrefix TrimSuffix TrimSpace"},
+	{"sync", Keep, "Map.Store Map.LoadOrStore Pool.Put WaitGroup.Go"},
+	{"testing", Fatal, "common.FailNow common.Skip common.Skipf common.SkipNow TB.FailNow TB.Skip TB.Skipf TB.SkipNow"},
+	{"testing", Keep, "common.Cleanup TB.Cleanup"},
+	{"time", Keep, "AfterFunc"},
+
+	{"github.com/hashicorp/go-multierror", JoinErrors, "Append"},
+	{"github.com/onsi/ginkgo/v2", Fatal, "Fail Skip"},
+	{"github.com/pkg/errors", NewError, "New"},
+	{"github.com/pkg/errors", FlatErrorf, "Errorf"},
+	{"github.com/pkg/errors", WrapError, "Wrap Wrapf WithMessage WithMessagef WithStack"},
+	{"github.com/spf13/cobra", Must, "CheckErr"},
+	{"go.uber.org/multierr", JoinErrors, "Append Combine"},
+	{"golang.org/x/exp/maps", Clone, "Clone"},
+	{"golang.org/x/exp/maps", CopyEntries, "Copy"},
+	{"golang.org/x/exp/maps", MapOrder, "Keys Values"},
+	{"golang.org/x/exp/slices", Sort, "Sort SortFunc SortStableFunc"},
+	{"golang.org/x/sync/errgroup", Keep, "Group.Go Group.TryGo"},
+}
+
+// retired are functions that only older versions of the libraries have.
+var retired = []Group{
+	{workqueue, QueueGet, "Interface.Get Type.Get"},
+	{workqueue, Keep, "Interface.Add Type.Add DelayingInterface.AddAfter RateLimitingInterface.AddRateLimited"},
+	{"k8s.io/klog", Fatal, "Exit Exitf Exitln ExitDepth"},
+	{"github.com/golang/glog", Fatal, "Exit Exitf Exitln ExitDepth"},
+	{"github.com/ghodss/yaml", Combine, "Marshal"},
+	{"github.com/onsi/ginkgo", Fatal, "Fail Skip"},
+}
+
+var opByName = func() map[string]Op {
+	ops := map[string]Op{"error.Error": ErrorText}
+	for _, groups := range [][]Group{Functions, retired} {
+		for _, group := range groups {
+			for name := range strings.FieldsSeq(group.Names) {
+				ops[group.Package+"."+name] = group.Op
+			}
+		}
+	}
+	return ops
+}()

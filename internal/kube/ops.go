@@ -1,0 +1,96 @@
+package kube
+
+// An Op is what a library function does.
+type Op uint8
+
+// The ops. A receiver counts as the first argument.
+const (
+	None Op = iota
+
+	// Requests of controller-runtime's client, which decode into their object.
+	ClientGet
+	ClientList
+	ClientWrite
+	CreateOrUpdate
+	MergeFrom
+	// Requests of generated and dynamic clients, which return another object.
+	TypedGet
+	TypedList
+	TypedWrite
+	TypedDelete
+	// Reads of an informer's cache.
+	ListerGet
+	ListerList
+	StoreGet
+	Decode // fills its last argument
+
+	RetryOnConflict
+	Retry // calls its last argument, and returns that one's error
+	Poll  // calls its last argument until that is done or fails
+	QueueGet
+	SplitKey
+
+	NewError
+	Errorf
+	FlatErrorf // takes a format, and never wraps
+	WrapError  // returns nil for nil
+	JoinErrors
+	Aggregate // joins errors so that errors.As can't see them
+	ErrorText
+	IsNotFound
+	IsOtherReason // false for nil and for NotFound
+	IgnoreNotFound
+	IgnoreOtherReason
+	Fatal
+	Must      // returns only for a nil error
+	Assertion // of a test library: ends the test on an error or on nil
+
+	MetaGet
+	MetaSet
+	MetaAccessor
+	SetMetaEntry
+	HasMetaEntry
+	ObjectKey
+	EditFinalizers
+	SetOwner
+	NewOwnerRef
+	ControllerOf
+	IsControlledBy
+	FindCondition
+	SetCondition
+	RemoveCondition
+	TestCondition
+	DeepCopy
+	DeepCopyInto
+	SetNested // writes to the map that it is given
+
+	PointerTo
+	PointerOr
+	IsZero       // true for a nil receiver
+	Dereferences // panics on a nil receiver, and changes nothing
+
+	Clone
+	NewMap
+	NewSet
+	NestedMap
+	CopyEntries
+	InsertEntries
+	SetEntry
+	DeleteEntries
+	HasEntry
+	CountEntries
+	MapOrder // lists a map in its order
+	Sort
+	Combine // computes its result from its arguments, in their order
+	Format
+	Itoa
+	WriteText
+	ReadText
+	Hash
+	PatchOp
+	Keep // uses its arguments after it returns
+
+	// Ops that only a user's settings give.
+	Allocate
+	Default
+)

@@ -1,0 +1,72 @@
+package kube
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+)
+
+var (
+	loggers = []string{
+		"log", "testing", "k8s.io/klog", "github.com/golang/glog", "github.com/go-logr", "github.com/sirupsen/logrus", "go.uber.org/zap",
+		"github.com/go-kit/log", "github.com/go-kit/kit/log", "github.com/rs/zerolog", "github.com/coreos/pkg/capnslog",
+		controllerRuntime + "/pkg/log", "knative.dev/pkg/logging",
+	}
+	// reporters show values to people.
+	reporters = append([]string{
+		"k8s.io/client-go/tools/record", "k8s.io/client-go/tools/events", "github.com/prometheus/client_golang",
+		"go.opentelemetry.io/otel", machinery + "/util/runtime", machinery + "/util/validation", "github.com/pkg/errors", "errors",
+	}, loggers...)
+	assertions = []string{"github.com/onsi/gomega", "github.com/stretchr/testify/require", "github.com/stretchr/testify/assert", "gotest.tools"}
+
+	// readers neither change nor keep what they are given, but for the names in writers.
+	readers = append([]string{
+		"bytes", "cmp", "context", "fmt", "maps", "math", "path", "reflect", "regexp", "slices", "strconv", "strings", "sync", "time", "unicode",
+		"github.com/google/go-cmp", "golang.org/x/exp/maps", "golang.org/x/exp/slices", "k8s.io/utils/strings", Ptr, "k8s.io/utils/pointer",
+		APIErrors, Equality, sets, machinery + "/api/resource", machinery + "/labels", machinery + "/fields", machinery + "/types",
+		machinery + "/util/intstr", machinery + "/runtime/schema", machinery + "/third_party/forked/golang/reflect", MetaV1, builtIn[:len(builtIn)-1],
+	}, reporters...)
+	writers = []string{
+		"Add", "As", "Clear", "Compact", "Convert", "Delete", "Do", "Fscan", "Insert", "Neg", "Pop", "Range", "Read", "Remove", "Replace", "Reset",
+		"Reverse", "Scan", "Set", "Sscan", "Store", "Sub", "Swap", "Unmarshal", "ValueOf", "Write", "CompareAndSwap", "Once",
+	}
+	otherReaders = set(
+		controllerRuntime+".LoggerFrom", controllerRuntime+".LoggerInto", controllerutil+".ContainsFinalizer", controllerutil+".HasControllerReference",
+		Client+".StatusClient.Status", Client+".Client.Scheme", Client+".RawPatch", Client+".Writer.DeleteAllOf", Client+"/apiutil.GVKForObject",
+		Cache+".MetaNamespaceKeyFunc", Cache+".DeletionHandlingMetaNamespaceKeyFunc", Cache+".MetaObjectToName", Cache+".ObjectToName",
+		machinery+"/runtime.Object.GetObjectKind", workqueue+".TypedInterface.Done", workqueue+".TypedRateLimitingInterface.Forget",
+	)
+)
+
+func under(path string, trees []string) bool {
+	return slices.ContainsFunc(trees, func(tree string) bool {
+		rest, ok := strings.CutPrefix(path, tree)
+		return ok && (rest == "" || rest[0] == '/')
+	})
+}
+
+// OnlyReads reports whether a function is known neither to change nor to keep its arguments.
+func OnlyReads(callee types.Object) bool {
+	if callee.Pkg() == nil || otherReaders[Name(callee)] {
+		return true
+	}
+	if fn, ok := callee.(*types.Func); ok && fn.Signature().Params().Len() == 0 && (fn.Name() == "String" || fn.Name() == "Error") {
+		return true
+	}
+	return under(callee.Pkg().Path(), readers) &&
+		!slices.ContainsFunc(writers, func(prefix string) bool { return strings.HasPrefix(callee.Name(), prefix) })
+}
+
+// Reports reports whether a function only shows its arguments to people, as a log line, an event or an error.
+func Reports(callee types.Object) bool {
+	if callee.Pkg() == nil {
+		return false
+	}
+	path, name := callee.Pkg().Path(), callee.Name()
+	return under(path, reporters) && name != "Is" && name != "As" || path == "fmt" && !strings.HasPrefix(name, "S")
+}
+
+// IsKeeper reports whether a function keeps its arguments, or takes them as a key.
+func IsKeeper(callee types.Object) bool {
+	return OpOf(callee) == Keep || strings.HasPrefix(Name(callee), "sync.Map.")
+}

@@ -1,0 +1,147 @@
+package kube
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// OpOf returns what a function, method or package variable does, wherever it is declared.
+func OpOf(callee types.Object) Op {
+	if op := opByName[Name(callee)]; op != None || callee.Pkg() == nil {
+		return op
+	}
+	name, path := callee.Name(), callee.Pkg().Path()
+	switch {
+	case under(path, assertions):
+		return Assertion
+	case under(path, loggers) && (strings.HasPrefix(name, "Fatal") || strings.HasPrefix(name, "Panic")):
+		return Fatal
+	}
+	method, ok := callee.(*types.Func)
+	if !ok || method.Signature().Recv() == nil {
+		return None
+	}
+	switch params, results := method.Signature().Params().Len(), method.Signature().Results().Len(); {
+	case (name == "DeepCopy" || name == "DeepCopyObject") && params == 0 && results == 1:
+		return DeepCopy
+	case name == "DeepCopyInto" && params == 1 && results == 0:
+		return DeepCopyInto
+	case !metaReceivers[TypeName(method.Signature().Recv().Type())]:
+	case name == "GetObjectMeta":
+		return MetaAccessor
+	case strings.HasPrefix(name, "Get") && metaFields[name[3:]]:
+		return MetaGet
+	case strings.HasPrefix(name, "Set") && metaFields[name[3:]]:
+		return MetaSet
+	}
+	return None
+}
+
+var (
+	metaReceivers = set(ObjectMeta, MetaV1+".Object", MetaV1+".ObjectMetaAccessor", Unstructured)
+	metaFields    = set("Name", "GenerateName", "Namespace", "UID", "ResourceVersion", "Generation", "CreationTimestamp",
+		"DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "Finalizers", "OwnerReferences", "ManagedFields")
+)
+
+// ShapeOf recognises a method of a client or a lister by its signature, since those are
+// generated for each resource and declared again by projects. It is for methods whose code is not known.
+func ShapeOf(method *types.Func) Op {
+	signature := method.Signature()
+	results := signature.Results()
+	if signature.Recv() == nil || results.Len() == 0 || TypeName(results.At(results.Len()-1).Type()) != "error" {
+		return None
+	}
+	var params []string
+	for param := range signature.Params().Variables() {
+		params = append(params, TypeName(param.Type()))
+	}
+	if results.Len() == 1 && len(params) > 1 && params[0] == "context.Context" {
+		if op := clientOp(method.Name(), params); op != None {
+			return op
+		}
+	}
+	return generatedOp(method, params)
+}
+
+func clientOp(name string, params []string) Op {
+	isObject := func(i int) bool {
+		return i < len(params) && (params[i] == Client+".Object" || params[i] == Client+".ObjectList" || params[i] == machinery+"/runtime.Object")
+	}
+	switch {
+	case name == "Get" && params[1] == machinery+"/types.NamespacedName" && isObject(2):
+		return ClientGet
+	case !isObject(1) || isObject(2):
+	case name == "List":
+		return ClientList
+	case name == "Create" || name == "Update" || name == "Patch" || name == "Delete":
+		return ClientWrite
+	}
+	return None
+}
+
+func generatedOp(method *types.Func, params []string) Op {
+	name, signature := method.Name(), method.Signature()
+	has := func(options string) bool { return slices.Contains(params, MetaV1+"."+options) }
+	if signature.Results().Len() == 1 && name == "Delete" && has("DeleteOptions") {
+		return TypedDelete
+	}
+	if signature.Results().Len() != 2 {
+		return None
+	}
+	result := signature.Results().At(0).Type()
+	if slice, ok := result.Underlying().(*types.Slice); ok {
+		if name == "List" && len(params) == 1 && params[0] == machinery+"/labels.Selector" && isObjectPointer(slice.Elem()) {
+			return ListerList
+		}
+		return None
+	}
+	switch {
+	case name == "List" && has("ListOptions") && Named(result) != nil:
+		return TypedList
+	case !isObjectPointer(result):
+	case name == "Get" && has("GetOptions"):
+		return TypedGet
+	case name == "Get" && len(params) == 1 && isLister(signature.Recv().Type()):
+		return ListerGet
+	case name == "Patch" && slices.Contains(params, machinery+"/types.PatchType"):
+		return TypedWrite
+	case name == "Create" || name == "Update" || name == "UpdateStatus":
+		// Before client-go 0.18 these took the object alone.
+		if slices.Contains(params, TypeName(result)) && (has("CreateOptions") || has("UpdateOptions") || len(params) == 1) {
+			return TypedWrite
+		}
+	}
+	return None
+}
+
+func isObjectPointer(t types.Type) bool {
+	pointer, ok := types.Unalias(t).(*types.Pointer)
+	return ok && IsObject(pointer.Elem())
+}
+
+func isLister(receiver types.Type) bool {
+	list, _, _ := types.LookupFieldOrMethod(receiver, true, nil, "List")
+	method, ok := list.(*types.Func)
+	return ok && ShapeOf(method) == ListerList
+}
+
+// WritesStatus reports whether a receiver of this type is what a client's Status method returns.
+func WritesStatus(receiver types.Type) bool {
+	name := TypeName(receiver)
+	return name == Client+".StatusWriter" || name == Client+".SubResourceWriter" || name == Client+".SubResourceClient"
+}
+
+// NoDeepCopy is the option that has a cached Get or List share what it returns.
+const NoDeepCopy = Client + ".UnsafeDisableDeepCopyOption"
+
+// IsOption reports whether t is one of the client's option interfaces.
+func IsOption(t types.Type) bool {
+	name := TypeName(t)
+	return name == Client+".ListOption" || name == Client+".GetOption"
+}
+
+// IgnoresLabels reports whether the named list option selects without regard to labels.
+func IgnoresLabels(option string) bool {
+	return option == Client+".InNamespace" || option == Client+".Limit" || option == Client+".Continue" || option == NoDeepCopy
+}

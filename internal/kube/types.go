@@ -1,0 +1,100 @@
+package kube
+
+import (
+	"go/types"
+	"strings"
+)
+
+// IsObject reports whether t is a whole API object, or an interface that holds one.
+func IsObject(t types.Type) bool {
+	switch TypeName(t) {
+	case Unstructured, Client + ".Object", MetaV1 + ".Object":
+		return true
+	}
+	return embeds(t, ObjectMeta)
+}
+
+// IsList reports whether t is a list of API objects.
+func IsList(t types.Type) bool { return embeds(t, ListMeta) || TypeName(t) == Unstructured+"List" }
+
+func embeds(t types.Type, name string) bool {
+	if fields, ok := t.Underlying().(*types.Struct); ok {
+		for field := range fields.Fields() {
+			if field.Embedded() && TypeName(field.Type()) == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// HasDeepCopy reports whether the type declares the method that is generated for API structs.
+func HasDeepCopy(named *types.Named) bool {
+	for method := range named.Methods() {
+		if method.Name() == "DeepCopyInto" {
+			return true
+		}
+	}
+	return false
+}
+
+// IsBuiltIn reports whether the named type belongs to Kubernetes itself.
+func IsBuiltIn(name string) bool {
+	return strings.HasPrefix(name, builtIn) || strings.HasPrefix(name, MetaV1+".")
+}
+
+// IsValue reports whether the named struct stands for a plain value, such as a time.
+func IsValue(name string) bool { return values[name] }
+
+var values = set(Time, MetaV1+".MicroTime", MetaV1+".Duration", Quantity, machinery+"/util/intstr.IntOrString", "time.Time")
+
+// HasStatusSubresource reports whether the named built-in type has one.
+func HasStatusSubresource(name string) bool {
+	return strings.HasPrefix(name, builtIn) && statusKinds[name[strings.LastIndexByte(name, '.')+1:]]
+}
+
+var statusKinds = set(
+	"CertificateSigningRequest", "CronJob", "DaemonSet", "Deployment", "HorizontalPodAutoscaler", "Ingress", "Job", "Namespace", "Node",
+	"PersistentVolume", "PersistentVolumeClaim", "Pod", "PodDisruptionBudget", "ReplicaSet", "ReplicationController", "ResourceClaim",
+	"ResourceQuota", "Service", "StatefulSet", "VolumeAttachment",
+)
+
+// Defaulted lists, by built-in type, the optional pointers that the server sets, always or
+// for the variants in which code reads them.
+var Defaulted = map[string]string{
+	"admissionregistration/v1.MutatingWebhook":   "FailurePolicy MatchPolicy TimeoutSeconds NamespaceSelector ObjectSelector ReinvocationPolicy",
+	"admissionregistration/v1.ValidatingWebhook": "FailurePolicy MatchPolicy TimeoutSeconds NamespaceSelector ObjectSelector",
+	"apps/v1.DaemonSetSpec":                      "RevisionHistoryLimit",
+	"apps/v1.DeploymentSpec":                     "Replicas RevisionHistoryLimit ProgressDeadlineSeconds",
+	"apps/v1.DeploymentStrategy":                 "RollingUpdate",
+	"apps/v1.DaemonSetUpdateStrategy":            "RollingUpdate",
+	"apps/v1.ReplicaSetSpec":                     "Replicas",
+	"apps/v1.RollingUpdateDeployment":            "MaxSurge MaxUnavailable",
+	"apps/v1.RollingUpdateStatefulSetStrategy":   "Partition",
+	"apps/v1.StatefulSetSpec":                    "Replicas RevisionHistoryLimit PersistentVolumeClaimRetentionPolicy",
+	"autoscaling/v1.HorizontalPodAutoscalerSpec": "MinReplicas",
+	"autoscaling/v2.HorizontalPodAutoscalerSpec": "MinReplicas",
+	"batch/v1.CronJobSpec":                       "Suspend SuccessfulJobsHistoryLimit FailedJobsHistoryLimit",
+	"batch/v1.JobSpec":                           "Parallelism BackoffLimit CompletionMode Suspend ManualSelector PodReplacementPolicy Selector",
+	"core/v1.ConfigMapVolumeSource":              "DefaultMode",
+	"core/v1.DownwardAPIVolumeSource":            "DefaultMode",
+	"core/v1.PersistentVolumeClaimSpec":          "VolumeMode",
+	"core/v1.PersistentVolumeSpec":               "VolumeMode",
+	"core/v1.PodSpec":                            "TerminationGracePeriodSeconds SecurityContext EnableServiceLinks Priority",
+	"core/v1.ProjectedVolumeSource":              "DefaultMode",
+	"core/v1.ReplicationControllerSpec":          "Replicas Template",
+	"core/v1.SecretVolumeSource":                 "DefaultMode",
+	"core/v1.ServiceSpec":                        "InternalTrafficPolicy",
+	"discovery/v1.EndpointPort":                  "Name Protocol",
+	"storage/v1.StorageClass":                    "ReclaimPolicy VolumeBindingMode",
+}
+
+// IsDefaulted reports whether the server sets a field of the named type.
+func IsDefaulted(owner, field string) bool {
+	return strings.Contains(" "+Defaulted[strings.TrimPrefix(owner, builtIn)]+" ", " "+field+" ")
+}
+
+// SkipsDefaults reports whether the server leaves the given inner type's fields unset inside the outer one.
+func SkipsDefaults(outer, inner string) bool {
+	return !IsBuiltIn(outer) || outer == builtIn+"batch/v1.JobTemplateSpec" && inner == builtIn+"batch/v1.JobSpec"
+}

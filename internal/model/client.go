@@ -1,0 +1,289 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// Verbs of requests, as traces name them.
+const (
+	Get            = "Get"
+	Create         = "Create"
+	Update         = "Update"
+	Patch          = "Patch"
+	Delete         = "Delete"
+	UpdateStatus   = "Status().Update"
+	PatchStatus    = "Status().Patch"
+	CreateOrUpdate = "CreateOrUpdate"
+)
+
+// A Request is a Requested event. It comes before any effect on the object.
+type Request struct {
+	*flow.Event
+	Verb   string
+	Object *flow.Value
+	// Replaces is the condition under which the server's answer is decoded into Object.
+	Replaces flow.Cond
+	// Base is what a merge patch is computed against, if that is known.
+	Base *flow.Value
+}
+
+// RequestOf returns the request that a Requested event records.
+func RequestOf(f *flow.Func, e *flow.Event) Request {
+	r := Request{Event: e, Verb: e.Note, Object: f.Only(e.Args[0], e.Cond), Replaces: f.And(e.Cond, f.Holds(e.Args[1]))}
+	if r.Object == nil {
+		r.Object = e.Args[0]
+	}
+	if len(e.Args) > 2 {
+		r.Base = f.Only(e.Args[2], e.Cond)
+	}
+	return r
+}
+
+// WritesStatus reports whether the request goes to the status subresource.
+func (r Request) WritesStatus() bool { return r.Verb == UpdateStatus || r.Verb == PatchStatus }
+
+// selected is the Text of a fetched list whose items matched a label selector, or may have.
+const selected = "selected"
+
+var (
+	failedField = ghost("failed", pointerType)
+	baseField   = ghost("base", pointerType)
+)
+
+func (m modelled) fetched(tag string, t *flow.Type) *flow.Value {
+	text := "the object comes from %s, with the fields that the server omitted unset"
+	if tag == Cached {
+		text = "%s returns the informer's own object"
+	}
+	return m.Mark(tag, t, m.Here(text, m.Name()))
+}
+
+// named gives an object the name that it was asked for by, which tells later what it is.
+func (m modelled) named(object, name *flow.Value) *flow.Value {
+	meta := m.Record(m.Part(object, Meta), []*flow.Field{NameField}, name)
+	return m.Record(object, []*flow.Field{Meta}, meta)
+}
+
+func (m modelled) failure(verb string) *flow.Value {
+	return m.Mark(Failed, pointerType, m.Here("if this %s fails, the object stays empty", verb))
+}
+
+func (m modelled) nameOf(object *flow.Value) *flow.Value {
+	return m.Read(m.Address(object, Meta, NameField))
+}
+
+// options returns the tag and the text of what a Get or List with these options returns.
+func (m modelled) options(first int) (tag, text string) {
+	tag = Fetched
+	for _, arg := range m.spread()[first:] {
+		if !arg.Marked(option) || !kube.IgnoresLabels(arg.Text) {
+			text = selected
+		} else if arg.Text == kube.NoDeepCopy && m.Holds(arg.Args[0]) == bdd.True {
+			tag = Cached
+		}
+	}
+	return tag, text
+}
+
+func (m modelled) clientGet() *flow.Value {
+	name, object, ok := m.Part(m.Args[2], NameField), m.Args[3], m.Maybe()
+	tag, _ := m.options(4)
+	m.Acts()
+	m.EmitNote(Requested, Get, object, m.Bool(ok))
+	m.When(ok, func() { m.Set(object, m.named(m.fetched(tag, object.Type.Element()), name)) })
+	m.When(ok.Not(), func() { m.Set(m.Address(object, failedField), m.failure(Get)) })
+	return m.requestError(ok, Get, name, m.Part(object, flow.TypeName))
+}
+
+func (m modelled) clientList() *flow.Value {
+	list, ok := m.Args[2], m.Maybe()
+	tag, text := m.options(3)
+	m.Acts()
+	m.When(ok, func() {
+		items := m.fetched(tag, list.Type.Element())
+		items.Text, items.Int = text, 1
+		m.Set(list, items)
+	})
+	return m.errorUnless(ok)
+}
+
+func (m modelled) clientWrite() *flow.Value {
+	verb, object, ok := m.Name(), m.Args[2], m.Maybe()
+	m.Acts()
+	if kube.WritesStatus(m.Receiver) {
+		if m.Args[0].Text == "SubResource" || verb != Update && verb != Patch {
+			m.Havoc(object)
+			return nil
+		}
+		verb = "Status()." + verb
+	}
+	name := m.nameOf(object)
+	args := []*flow.Value{object, m.Bool(m.And(ok, truth(verb != Delete)))}
+	if patch := m.argOfType(kube.Client + ".Patch"); patch != nil {
+		args = append(args, m.Part(patch, baseField))
+	}
+	if verb != Create {
+		m.relyOn(object, NameField)
+	}
+	m.EmitNote(Requested, verb, args...)
+	if verb != Delete {
+		m.When(ok, func() { m.Set(object, m.echo(object, verb)) })
+	}
+	if verb == Create {
+		return m.errorUnless(ok)
+	}
+	return m.requestError(ok, verb, name, m.Part(object, flow.TypeName))
+}
+
+func truth(holds bool) flow.Cond {
+	if holds {
+		return bdd.True
+	}
+	return bdd.False
+}
+
+func (m modelled) echo(object *flow.Value, verb string) *flow.Value {
+	return m.Echo(m.Read(object), m.Here("%s gives back the server's version, in which empty maps are nil", verb))
+}
+
+func (m modelled) createOrUpdate() *flow.Value {
+	object := m.Args[2]
+	m.Acts()
+	exists := m.Maybe()
+	m.EmitNote(Requested, CreateOrUpdate, object, m.Bool(exists))
+	m.When(exists, func() { m.Set(object, m.named(m.fetched(Fetched, object.Type.Element()), m.nameOf(object))) })
+	err := m.invoke()
+	m.Havoc(object)
+	return m.Tuple(m.Unknown(m.resultType(0)), m.Choice(m.Nil(err), m.errorUnless(m.Maybe()), err))
+}
+
+func (m modelled) mergeFrom() *flow.Value {
+	return m.Record(m.Something(m.resultType(0)), []*flow.Field{baseField}, m.Args[0])
+}
+
+// typedResult returns content where ok holds, and elsewhere what the client returns with an error.
+func (m modelled) typedResult(ok flow.Cond, content *flow.Value) *flow.Value {
+	t := m.resultType(0)
+	if kube.IsDynamic(m.Callee) {
+		return m.Choice(ok, m.Fresh(t, content), m.failedNil())
+	}
+	failure := m.failure(m.Name())
+	failure.Text = neverNil
+	return m.Fresh(t, m.Choice(ok, content, m.Record(m.Zero(t.Element(), nil), []*flow.Field{failedField}, failure)))
+}
+
+func (m modelled) failedNil() *flow.Value {
+	result := m.Zero(m.resultType(0), m.Here("if this %s fails, it returns nil", m.Name()))
+	result.Tag = Failed
+	return result
+}
+
+func (m modelled) nameArg() *flow.Value {
+	for i := 1; i < len(m.Args); i++ {
+		if m.lib.Type(m.argType(i)).Is(summary.String) {
+			return m.Args[i]
+		}
+	}
+	return m.Unknown(stringType)
+}
+
+func (m modelled) typedGet() *flow.Value {
+	t, name, ok := m.resultType(0), m.nameArg(), m.Maybe()
+	m.Acts()
+	return m.Tuple(m.typedResult(ok, m.named(m.fetched(Fetched, t.Element()), name)), m.requestError(ok, Get, name, m.String(t.Name)))
+}
+
+func (m modelled) typedList() *flow.Value {
+	t, ok := m.resultType(0), m.Maybe()
+	m.Acts()
+	items := m.fetched(Fetched, t)
+	if m.Part(m.argOfType(kube.MetaV1+".ListOptions"), metaField("LabelSelector", stringType)).Kind != summary.Zero {
+		items.Text = selected
+	}
+	return m.Tuple(m.Choice(ok, items, m.Unknown(t)), m.errorUnless(ok))
+}
+
+func (m modelled) typedWrite() *flow.Value {
+	t, verb, ok := m.resultType(0), m.Name(), m.Maybe()
+	m.Acts()
+	if verb == Patch {
+		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.nameArg(), m.String(t.Name)))
+	}
+	if verb == "UpdateStatus" {
+		verb = UpdateStatus
+	}
+	object := m.argOfType(t.Name)
+	err := m.errorUnless(ok)
+	if verb != Create {
+		m.relyOn(object, NameField)
+		err = m.requestError(ok, verb, m.nameOf(object), m.String(t.Name))
+	}
+	m.EmitNote(Requested, verb, object, m.Bool(bdd.False))
+	return m.Tuple(m.typedResult(ok, m.echo(object, m.Name())), err)
+}
+
+func (m modelled) typedDelete() *flow.Value {
+	m.Acts()
+	return m.requestError(m.Maybe(), Delete, m.nameArg(), m.Unknown(stringType))
+}
+
+func (m modelled) listerGet() *flow.Value {
+	t, name, ok := m.resultType(0), m.nameArg(), m.Maybe()
+	object := m.fetched(Cached, t)
+	m.When(ok, func() { m.Set(m.Address(object, Meta, NameField), name) })
+	// A lister has no other error.
+	err := m.Choice(ok, m.Zero(errorType, nil), m.notFound(Get, name, m.String(t.Name)))
+	return m.Tuple(m.Choice(ok, object, m.failedNil()), err)
+}
+
+func (m modelled) listerList() *flow.Value {
+	items := m.fetched(Cached, m.resultType(0))
+	items.NonNil, items.Int = false, 1
+	if slices.ContainsFunc(m.Args[1:], func(selector *flow.Value) bool { return selector.Text != "Everything" }) {
+		items.Text = selected
+	}
+	if m.Signature.Results().Len() == 1 {
+		return items
+	}
+	return m.Tuple(items, m.errorUnless(m.Maybe()))
+}
+
+func (m modelled) storeGet() *flow.Value {
+	t, exists := m.resultType(0), m.Maybe()
+	return m.Tuple(m.Choice(exists, m.fetched(Cached, t), m.Zero(t, nil)), m.Bool(exists), m.errorUnless(m.Or(exists, m.Maybe())))
+}
+
+func (m modelled) decode() *flow.Value {
+	args := m.Args
+	if m.Signature.Variadic() {
+		args = args[:len(args)-1]
+	}
+	// Decoders keep what their target already holds.
+	if object := args[len(args)-1]; object.Type.Has(Object) && m.Read(object).Kind == summary.Zero {
+		m.Set(object, m.fetched(Fetched, object.Type.Element()))
+	} else {
+		m.Havoc(object)
+	}
+	return nil
+}
+
+func (m modelled) poll() *flow.Value {
+	result := m.invoke()
+	done, err := m.Part(result, flow.Nth(0)), m.Part(result, flow.Nth(1))
+	return m.Choice(m.Nil(err), m.errorUnless(m.Holds(done)), err)
+}
+
+func (m modelled) queueGet() *flow.Value {
+	m.Acts()
+	return m.Tuple(m.Mark(QueueKey, m.resultType(0), nil), m.Unknown(boolType))
+}
+
+// splitKey lets the key stand for its name, so that a Get by that name is one of the queued object.
+func (m modelled) splitKey() *flow.Value {
+	return m.Tuple(m.Unknown(stringType), m.Args[0], m.errorUnless(m.Maybe()))
+}

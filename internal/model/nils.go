@@ -1,0 +1,146 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// Tags of nil pointers.
+const (
+	// Absent is what a function returns for "none".
+	Absent = "absent"
+	// Failed is what a function returns with an error. It also tags the Mark in an object whose Get failed.
+	Failed = "failed"
+)
+
+// A Witness is a known origin of a nil value, and the paths on which it arrives.
+type Witness struct {
+	// Value is a Zero, a part of a fetched object, or a map that was sent empty.
+	Value *flow.Value
+	Cond  flow.Cond
+	// Origin and Through say where it comes from, and which copy or write it passed.
+	Origin, Through *flow.Trail
+}
+
+// Literal reports whether the program itself spells the nil.
+func (w Witness) Literal() bool { return w.Value.Kind == summary.Zero }
+
+// Nils returns the witnesses for the first argument of e being nil.
+func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
+	v := e.Args[0]
+	if v.Kind != summary.Choice && !mayWitness(f, v) || !f.Overlap(e.Cond, f.Nil(v)) {
+		return nil
+	}
+	for _, c := range f.Sources(v, e.Cond) {
+		w := Witness{Value: c.Value, Cond: f.And(c.Cond, f.Nil(v))}
+		if w.Cond == bdd.False || c.Blur != nil || c.Echo != nil && !v.Type.Is(summary.Map) {
+			continue
+		}
+		switch {
+		case w.Literal():
+			w.Origin = c.Value.Trail
+		case IsFetched(f, c.Value) && !alwaysSet(c.Value):
+			w.Origin = OriginOf(c.Value)
+		case c.Echo != nil && c.Value.Kind == summary.Fresh && w.Cond == c.Cond:
+			w.Origin, c.Echo = c.Echo.Trail, nil
+		}
+		if c.Echo != nil {
+			w.Through = c.Echo.Trail
+		} else if c.Copy != nil {
+			w.Through = c.Copy.Trail
+		}
+		if w.Origin != nil && !vetted(f, e, c.Value) {
+			witnesses = append(witnesses, w)
+		}
+	}
+	return witnesses
+}
+
+func mayWitness(f *flow.Func, v *flow.Value) bool {
+	return v.Kind == summary.Zero || v.Kind == summary.Copy || v.Kind == summary.Echo || IsFetched(f, v)
+}
+
+// vetted reports whether a predicate without a model was asked about v before e, and so may be a nil test.
+func vetted(f *flow.Func, e *flow.Event, v *flow.Value) bool {
+	return slices.ContainsFunc(f.Events, func(call *flow.Event) bool {
+		if call.Kind != flow.Called || call.Time > e.Time || call.Call.Summary != nil || call.Call.Result == nil {
+			return false
+		}
+		result := call.Call.Result
+		return result.Kind == summary.Derived && result.Tag == flow.Opaque && !result.Type.Is(summary.String) && !result.Type.Is(summary.Struct) &&
+			(call.Call.Callee == nil || !kube.Reports(call.Call.Callee)) && (result.Type.Is(summary.Bool) || result.Type.Named("error")) &&
+			slices.ContainsFunc(call.Args, func(arg *flow.Value) bool { return arg == v || arg == e.Args[0] })
+	})
+}
+
+// IsFetched reports whether v is a field of an object as the server sent it, or of one that
+// a function with unknown callers is given.
+func IsFetched(f *flow.Func, v *flow.Value) bool {
+	if v.Kind != summary.Part || !OfAPI(v.Field()) {
+		return false
+	}
+	switch root := v.Root(); {
+	case root.Marked(Fetched) || root.Marked(Cached):
+		return true
+	case root.Kind == summary.Input && f.Open && int(root.Int) < len(f.SSA.Params):
+		return OfAPI(v.Path()[0]) || kube.IsInformerEvent(root.Type.Name)
+	}
+	return false
+}
+
+// OriginOf returns where a part of a fetched object comes from.
+func OriginOf(v *flow.Value) *flow.Trail {
+	root := v.Root()
+	if root.Kind != summary.Input {
+		return root.Trail
+	}
+	return &flow.Trail{Site: summary.Site{Pos: root.Source.Pos()}, Text: "%s may be any stored object: the callers are not known", Subject: root.Text}
+}
+
+// alwaysSet reports whether a field of a fetched object is never nil.
+func alwaysSet(v *flow.Value) bool {
+	path, root := v.Path(), v.Root()
+	field := v.Field()
+	switch {
+	case field.Traits&Filled != 0, field.Owner.Named(kube.Unstructured):
+		return true
+	case field.Traits&ServerDefault != 0:
+		return !slices.ContainsFunc(path, func(outer *flow.Field) bool {
+			return outer.Owner.Name != "" && kube.SkipsDefaults(outer.Owner.Name, field.Owner.Name)
+		})
+	case field.Name != "Labels" || len(path) < 2 || slices.ContainsFunc(path[:len(path)-2], func(outer *flow.Field) bool { return outer.Name != "Items" }):
+		return false
+	}
+	return root.Kind == summary.Mark && root.Text == selected || root.Type.Named(kube.Namespace) || path[len(path)-2].Owner.Named(kube.Namespace)
+}
+
+// Contradiction returns the function's own nil test of v that a dereference of v ignores, or nil.
+func Contradiction(f *flow.Func, deref *flow.Event, v *flow.Value) *flow.Event {
+	if v.Kind == summary.Zero && v.Tag != Absent {
+		return nil
+	}
+	for _, test := range f.NilTests(v) {
+		// A test that comes later may be one too many, unless the pointer is known to be optional.
+		late := test.Time > deref.Time
+		if late && (!deref.Own() || test.Repeat || v.Kind != summary.Input && v.Kind != summary.Zero && !OfAPI(v.Field())) {
+			continue
+		}
+		if f.Overlap(f.And(deref.Cond, f.Nil(deref.Args[0])), f.And(test.Cond, f.Nil(test.Args[0]))) {
+			return test
+		}
+	}
+	return nil
+}
+
+// ShortName returns a type's name without its package.
+func ShortName(t *flow.Type) string {
+	if t == nil || t.Name == "" || t.Name[0] == '$' {
+		return "object"
+	}
+	return t.Name[strings.LastIndexByte(t.Name, '.')+1:]
+}

@@ -1,0 +1,138 @@
+package model
+
+import (
+	"go/types"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// Boxed implements flow.Library.
+func (l *Library) Boxed(f *flow.Func, v *flow.Value, from, to types.Type) *flow.Value {
+	_, generic := from.(*types.TypeParam)
+	switch target := l.Type(to); {
+	case target.Named("error"):
+		return l.boxedError(f, v, from)
+	case kube.IsOption(to):
+		mark := f.Mark(option, target, nil, v)
+		mark.Text = kube.TypeName(from)
+		return mark
+	case target.Has(Object) && !generic && !l.Type(from).Has(API):
+		// A wrapper's methods may keep the metadata anywhere.
+		f.Havoc(v)
+		return f.Something(target)
+	}
+	return v
+}
+
+// Observe implements flow.Library.
+func (l *Library) Observe(f *flow.Func, e *flow.Event) {
+	switch e.Kind {
+	case flow.Write:
+		if place := e.Args[0]; e.Own() && !e.Repeat {
+			expose(f, place, f.Stored(e))
+		}
+	case Sorted:
+		f.Walk(e.Args[0], e.Time, func(v *flow.Value) bool {
+			v.Settled = v.Settled || v.Marked(flow.Unordered)
+			return flow.KeepsOrder(v)
+		})
+	case flow.Probed:
+		if e.Args[0].Type.Named("error") {
+			f.Emit(examined, e.Args[0])
+		}
+	case examined:
+		for _, found := range NotFounds(f, e.Args[0], e.Cond) {
+			found.Origin.Settled = true
+		}
+	case Tested:
+		for _, found := range NotFounds(f, e.Args[0], e.Cond) {
+			if found.Flattened != nil {
+				found.Flattened.Settled = true
+			}
+		}
+	case flow.Returned:
+		classifyNils(f, e)
+	}
+}
+
+// expose notes a slice or text that is stored in an API object.
+func expose(f *flow.Func, place, v *flow.Value) {
+	if v.Kind == summary.Const || v.Kind == summary.Zero || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) && !v.Type.Is(summary.Map) {
+		return
+	}
+	if v.Kind == summary.Part && v.Type.Is(summary.String) {
+		return
+	}
+	field := place.Field()
+	if home := place.Object().Home; field == nil && home != nil {
+		field = home.Field()
+	}
+	if OfAPI(field) && !field.Owner.Has(List) {
+		f.EmitNote(Exposed, ShortName(field.Owner)+"."+field.Name, v)
+	}
+}
+
+// classifyNils says what a nil result means. Beside an error it is no value at all,
+// and otherwise a pointer's nil stands for "none".
+func classifyNils(f *flow.Func, e *flow.Event) {
+	if len(e.Args) == 0 {
+		return
+	}
+	results, failing, doubtful := e.Args, bdd.False, bdd.False
+	if last := len(results) - 1; last > 0 && kube.TypeName(f.SSA.Signature.Results().At(last).Type()) == "error" {
+		failing, doubtful = f.Nil(results[last]).Not(), bdd.True
+		// An error from a function without a model is more likely made than passed on.
+		for _, c := range f.Cases(results[last], e.Cond) {
+			if f.Implies(c.Cond, failing.Not()) {
+				doubtful = f.And(doubtful, c.Cond.Not())
+			}
+		}
+		results = results[:last]
+	}
+	for i, v := range results {
+		if v.Type.Scalar() {
+			continue
+		}
+		for _, c := range f.Cases(v, e.Cond) {
+			zero := c.Value
+			if zero.Kind != summary.Zero || zero.Trail == nil || zero.Tag == Failed {
+				continue
+			}
+			if zero.Tag == "" && zero.Text == "" && zero.Type.Is(summary.Pointer) {
+				zero.Tag = Absent
+			}
+			if where := f.And(c.Cond, doubtful); where != bdd.False {
+				results[i] = f.Choice(where, besideError(f, zero, failing), results[i])
+			}
+		}
+	}
+}
+
+func besideError(f *flow.Func, zero *flow.Value, failing flow.Cond) *flow.Value {
+	meaningless := f.Zero(zero.Type, nil)
+	if !zero.Type.Is(summary.Pointer) || !zero.Type.Has(API) {
+		return meaningless
+	}
+	failed := f.Zero(zero.Type, f.Here("nil is returned with an error here", ""))
+	failed.Tag = Failed
+	return f.Choice(failing, failed, meaningless)
+}
+
+// Reported is the note of a forwarded dereference that is a finding of its own function if the field is optional.
+const Reported = "reported"
+
+// Forwarded implements flow.Library. What is a finding in the function itself is none at its callers.
+func (l *Library) Forwarded(f *flow.Func, e *flow.Event, input *flow.Value) *flow.Event {
+	switch {
+	case e.Kind == flow.MapWrite && IsFetched(f, input), e.Kind == flow.Deref && Contradiction(f, e, input) != nil:
+		return nil
+	case e.Kind == flow.Deref && IsFetched(f, input):
+		reported := *e
+		reported.Note = Reported
+		return &reported
+	}
+	return e
+}

@@ -1,0 +1,83 @@
+package model
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// Formatted tags the string that the format Args[0] makes of the other Args.
+const Formatted = "format"
+
+// FormatVerb matches a verb in a format, or "%%".
+var FormatVerb = regexp.MustCompile(`%[-+# 0-9.*\[\]]*[a-zA-Z%]`)
+
+// Verbs lists the verbs of a format.
+func Verbs(format string) []string {
+	return slices.DeleteFunc(FormatVerb.FindAllString(format, -1), func(verb string) bool { return verb == "%%" })
+}
+
+var textField = ghost("text", stringType)
+
+func (m modelled) mapOrder() *flow.Value {
+	mark := m.Unorder(m.Here("%s lists the map in a different order each time", m.Name()))
+	result := m.Derive(flow.Mixed, m.resultType(0), mark)
+	result.NonNil = true
+	return result
+}
+
+func (m modelled) sort() *flow.Value {
+	slice := m.Args[0]
+	m.Emit(Sorted, slice)
+	if slice.Type.Is(summary.Slice) {
+		m.Store(slice, m.Read(slice))
+	}
+	return nil
+}
+
+func (m modelled) combine() *flow.Value {
+	result := m.Compute(flow.Mixed, m.Call, m.spread()...)
+	if m.Signature.Results().Len() == 2 {
+		return m.Tuple(result, m.errorUnless(m.Maybe()))
+	}
+	return result
+}
+
+func (m modelled) format() *flow.Value { return m.Compute(Formatted, m.Call, m.spread()...) }
+
+func (m modelled) itoa() *flow.Value { return m.Compute(Formatted, m.Call, m.String("%d"), m.Args[0]) }
+
+func (m modelled) writeText() *flow.Value {
+	writer, args := m.Args[0], m.spread()[1:]
+	if writer.Root().Kind == summary.Global {
+		return nil
+	}
+	place := m.Address(writer, textField)
+	m.Set(place, m.Derive(flow.Mixed, stringType, append([]*flow.Value{m.Read(place)}, args...)...))
+	if writer.Type != nil && kube.IsHash(writer.Type.Name) {
+		m.EmitNote(Exposed, "a hash", m.Read(place))
+	}
+	if writer.Root().Kind != summary.Fresh {
+		m.Acts()
+	}
+	return nil
+}
+
+func (m modelled) readText() *flow.Value {
+	return m.Derive(flow.Mixed, m.resultType(0), m.Read(m.Address(m.Args[0], textField)))
+}
+
+func (m modelled) hash() *flow.Value {
+	m.EmitNote(Exposed, "a hash", m.Args[0])
+	return nil
+}
+
+func (m modelled) patchOp() *flow.Value {
+	t := m.Signature.Results().At(0).Type()
+	op := m.Record(m.Unknown(m.resultType(0)), []*flow.Field{m.lib.Field(t, 0), m.lib.Field(t, 1)}, m.Args[0], m.Args[1])
+	op.Trail = m.Here("", "")
+	return op
+}
