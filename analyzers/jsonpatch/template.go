@@ -38,7 +38,7 @@ func templateOf(f *flow.Func, v *flow.Value, under flow.Cond) (t template) {
 		t.text = v.Text
 	case v.Kind != summary.Derived:
 		return template{hole, []*flow.Value{v}}
-	case v.Tag == flow.Concat, v.Tag == flow.Mixed && v.Text == "" && len(v.Args) == 1 && v.Trail == nil && v.Args[0].Kind != summary.Input:
+	case v.Tag == flow.Concat, v.Tag == flow.Mixed && v.Text == "" && len(v.Args) == 1:
 		for _, piece := range v.Args {
 			add(piece)
 		}

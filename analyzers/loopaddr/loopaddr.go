@@ -110,7 +110,7 @@ func outlives(f *flow.Func, e *flow.Event, cell *flow.Value, shared *variable) b
 		if root := place.Root(); root == cell || root.Time >= loop.Start && (root.Kind == summary.Fresh || root.Kind == summary.Copy || root.Kind == summary.Mark) {
 			return false
 		}
-		return f.Stored(e).Kind == summary.Derived || !replacedEachTime(f, e, loop)
+		return f.Stored(e).Type.Is(summary.Slice) || !replacedEachTime(f, e, loop)
 	case flow.Carried:
 		return loop == e.Loop && (e.Args[0].Kind == summary.Derived || survives(e.Instr.(*ssa.Phi), shared))
 	}

@@ -180,11 +180,10 @@ func restored(h *model.History, c model.Change, replacing, write model.Request) 
 }
 
 func checkMutate(s *finding.Set, h *model.History, r model.Request) {
-	// The last change is the model's own, for the write that follows the mutate function.
 	during := slices.DeleteFunc(h.Changes(r.Object, r.Time, h.Now(), r.Cond), func(c model.Change) bool {
 		return c.Instr != r.Instr || c.Repeat || len(c.Path) > 1 && c.Path[1].Name == "OwnerReferences"
 	})
-	if !r.Own() || len(during) != 1 {
+	if !r.Own() || len(during) > 0 {
 		return
 	}
 	for _, c := range h.Pending(r.Object, r.Time, r.Cond) {

@@ -1,6 +1,7 @@
 package notfound
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 	"strings"
@@ -32,8 +33,9 @@ func (r *reconciler) byRequest(name *flow.Value, under flow.Cond) bool {
 	})
 }
 
-// firstFetched returns the type of the first object that is fetched by the request's name.
-func (r *reconciler) firstFetched() string {
+// firstFetched returns the type of the first object that is fetched by the request's name,
+// or failing that of the first that is written by it.
+func (r *reconciler) firstFetched() (written string) {
 	for _, e := range r.Events {
 		if e.Kind != flow.Called || e.Call.Result == nil || e.Call.Signature.Results().Len() == 0 {
 			continue
@@ -43,15 +45,18 @@ func (r *reconciler) firstFetched() string {
 			err = r.Part(err, flow.Nth(results-1))
 		}
 		for _, found := range model.NotFounds(r.Func, err, e.Cond) {
-			if kind := r.Only(found.Type, found.Cond); found.Verb == model.Get && kind != nil && kind.Kind == summary.Const && r.byRequest(found.Name, found.Cond) {
-				return kind.Text
+			if kind := r.Only(found.Type, found.Cond); kind != nil && kind.Kind == summary.Const && r.byRequest(found.Name, found.Cond) {
+				if found.Verb == model.Get {
+					return kind.Text
+				}
+				written = cmp.Or(written, kind.Text)
 			}
 		}
 		if kind := r.fetchedInto(e); kind != "" {
 			return kind
 		}
 	}
-	return ""
+	return written
 }
 
 // fetchedInto finds the object of a helper that keeps its NotFound to itself.

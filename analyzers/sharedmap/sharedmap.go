@@ -90,18 +90,18 @@ func checkWrite(s *finding.Set, f *flow.Func, e *flow.Event, holders []holder) {
 	var names []string
 	var trace finding.Trace
 	var places []*flow.Value
-	under, inCallee := e.Cond, true
+	under, inCallee, atHome := e.Cond, true, false
 	for _, h := range holders {
 		place := settled(f, h.place, e)
 		if holds := holding(f, place, m, e.Time, under); holds != bdd.False && !slices.Contains(places, place) {
+			atHome = atHome || !h.brings(f, m, holds)
 			name := describe(place)
 			places, names, under, inCallee = append(places, place), append(names, name), holds, inCallee && h.event.Instr == e.Instr
 			trace = trace.At(flow.Pos(h.event.Instr), name+" gets the map here")
 		}
 	}
 	// A map from another object is still in that one.
-	if model.OfAPI(m.Field()) && len(places) > 0 && !slices.ContainsFunc(places, func(place *flow.Value) bool { return f.Part(place, flow.Content) == m }) &&
-		!sameObject(places[0], m) {
+	if model.OfAPI(m.Field()) && len(places) > 0 && !atHome {
 		names = append(names, describe(m))
 	}
 	if len(names) < 2 || inCallee && !e.Own() {
@@ -127,6 +127,12 @@ func settled(f *flow.Func, place *flow.Value, write *flow.Event) *flow.Value {
 	return place
 }
 
+// brings reports whether the holder's event put m in its place, where it was not before.
+func (h holder) brings(f *flow.Func, m *flow.Value, under flow.Cond) bool {
+	return h.event.Kind == flow.Called ||
+		holding(f, h.place, m, h.event.Time, under) == bdd.False && holding(f, h.place, m, h.event.Time+1, under) != bdd.False
+}
+
 func holding(f *flow.Func, place, m *flow.Value, time int, under flow.Cond) flow.Cond {
 	for _, c := range f.Cases(f.Load(place, time), under) {
 		if c.Value == m {
@@ -134,12 +140,6 @@ func holding(f *flow.Func, place, m *flow.Value, time int, under flow.Cond) flow
 		}
 	}
 	return bdd.False
-}
-
-// sameObject reports whether a place is the field that m was read from, in the object after it was fetched.
-func sameObject(place, m *flow.Value) bool {
-	return m.Home != nil && m.Home.Object() == place.Object() && finding.Spell(m.Home.Path()) == finding.Spell(place.Path()) && m.Home.Writes() != nil &&
-		m.Time < m.Home.Writes()[0].Time
 }
 
 // throughField reports whether the write names the map by a field. Through a variable of its own, all holders are meant.

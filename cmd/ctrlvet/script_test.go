@@ -19,7 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"ctrlvet": mainOrStandIn, "toyvet": toyMain})
+	testscript.Main(m, map[string]func(){"ctrlvet": main, "toyvet": toyMain})
 }
 
 func TestScripts(t *testing.T) {

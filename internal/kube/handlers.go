@@ -43,7 +43,7 @@ func ArgumentRole(callee types.Object) Role {
 var handlerTakers = set(
 	controllerRuntime+"/pkg/handler.EnqueueRequestsFromMapFunc", controllerRuntime+"/pkg/handler.TypedEnqueueRequestsFromMapFunc",
 	controllerRuntime+"/pkg/predicate.NewPredicateFuncs", controllerRuntime+"/pkg/predicate.NewTypedPredicateFuncs",
-	Client+".FieldIndexer.IndexField",
+	Client+".FieldIndexer.IndexField", controllerRuntime+"/pkg/cache/cacheapi.FieldIndexer.IndexField",
 )
 
 // MethodRole returns the role of a method of client-go's ResourceEventHandler.

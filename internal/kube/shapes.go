@@ -57,16 +57,21 @@ func ShapeOf(method *types.Func) Op {
 		params = append(params, TypeName(param.Type()))
 	}
 	if results.Len() == 1 && len(params) > 1 && params[0] == "context.Context" {
-		if op := clientOp(method.Name(), params); op != None {
+		if op := clientOp(method, params); op != None {
 			return op
 		}
 	}
 	return generatedOp(method, params)
 }
 
-func clientOp(name string, params []string) Op {
+func clientOp(method *types.Func, params []string) Op {
+	name := method.Name()
 	isObject := func(i int) bool {
-		return i < len(params) && (params[i] == Client+".Object" || params[i] == Client+".ObjectList" || params[i] == machinery+"/runtime.Object")
+		if i >= len(params) {
+			return false
+		}
+		t := method.Signature().Params().At(i).Type()
+		return types.IsInterface(t) && (IsObject(t) || params[i] == Client+".ObjectList" || params[i] == machinery+"/runtime.Object")
 	}
 	switch {
 	case name == "Get" && params[1] == machinery+"/types.NamespacedName" && isObject(2):

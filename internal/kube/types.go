@@ -7,11 +7,14 @@ import (
 
 // IsObject reports whether t is a whole API object, or an interface that holds one.
 func IsObject(t types.Type) bool {
-	switch TypeName(t) {
-	case Unstructured, Client + ".Object", MetaV1 + ".Object":
-		return true
+	if methods, ok := t.Underlying().(*types.Interface); ok {
+		for method := range methods.Methods() {
+			if method.Name() == "GetUID" {
+				return method.Pkg().Path() == MetaV1
+			}
+		}
 	}
-	return embeds(t, ObjectMeta)
+	return TypeName(t) == Unstructured || embeds(t, ObjectMeta)
 }
 
 // IsList reports whether t is a list of API objects.

@@ -158,7 +158,7 @@ func (m modelled) createOrUpdate() *flow.Value {
 	m.EmitNote(Requested, CreateOrUpdate, object, m.Bool(exists))
 	m.When(exists, func() { m.Set(object, m.named(m.fetched(Fetched, object.Type.Element()), m.nameOf(object))) })
 	err := m.invoke()
-	m.Havoc(object)
+	m.Set(object, m.named(m.Unknown(object.Type.Element()), m.nameOf(object)))
 	return m.Tuple(m.Unknown(m.resultType(0)), m.Choice(m.Nil(err), m.errorUnless(m.Maybe()), err))
 }
 
