@@ -58,23 +58,6 @@ func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 	}
 }
 
-// expose notes a slice or text that is stored in an API object.
-func expose(f *flow.Func, place, v *flow.Value) {
-	if v.Kind == summary.Const || v.Kind == summary.Zero || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) && !v.Type.Is(summary.Map) {
-		return
-	}
-	if v.Kind == summary.Part && v.Type.Is(summary.String) {
-		return
-	}
-	field := place.Field()
-	if home := place.Object().Home; field == nil && home != nil {
-		field = home.Field()
-	}
-	if OfAPI(field) && !field.Owner.Has(List) {
-		f.EmitNote(Exposed, ShortName(field.Owner)+"."+field.Name, v)
-	}
-}
-
 // classifyNils says what a nil result means. Beside an error it is no value at all,
 // and otherwise a pointer's nil stands for "none".
 func classifyNils(f *flow.Func, e *flow.Event) {
