@@ -108,3 +108,53 @@ func (t *Table) Example(c Cond) func(Cond) bool {
 	}
 	return holds
 }
+
+// Restrict returns a condition that agrees with c wherever care holds, and is usually smaller.
+func (t *Table) Restrict(c, care Cond) Cond {
+	var done map[[2]Cond]Cond
+	var restrict func(c, care Cond) Cond
+	restrict = func(c, care Cond) Cond {
+		switch {
+		case c <= True || care <= True:
+			return c
+		case c == care:
+			return True
+		case c == care.Not():
+			return False
+		}
+		result, ok := done[[2]Cond{c, care}]
+		if ok {
+			return result
+		}
+		switch v, lo, hi, careLo, careHi := t.splitBoth(c, care); {
+		case careLo == False:
+			return restrict(hi, careHi)
+		case careHi == False:
+			return restrict(lo, careLo)
+		case lo == hi:
+			result = restrict(c, t.Or(careLo, careHi))
+		default:
+			result = t.make(v, restrict(lo, careLo), restrict(hi, careHi))
+		}
+		if done == nil {
+			done = map[[2]Cond]Cond{}
+		}
+		done[[2]Cond{c, care}] = result
+		return result
+	}
+	return restrict(c, care)
+}
+
+// Larger reports whether c has more than the given number of nodes, counting shared ones again.
+func (t *Table) Larger(c Cond, nodes int) bool {
+	var count func(c Cond) bool
+	count = func(c Cond) bool {
+		if c <= True {
+			return false
+		}
+		nodes--
+		_, lo, hi := t.Split(c)
+		return nodes < 0 || count(lo) || count(hi)
+	}
+	return count(c)
+}

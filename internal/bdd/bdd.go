@@ -42,6 +42,7 @@ type Table struct {
 	memos   []memo
 	vars    Var
 	work    int
+	floor   int // the work that is left when the innermost Try gives up
 }
 
 // New returns a Table that may take the given number of steps.
@@ -58,9 +59,23 @@ func (t *Table) Left() int { return t.work }
 
 // Spend takes steps from the allowance, so that callers can count their own work too.
 func (t *Table) Spend(steps int) {
-	if t.work -= steps; t.work < 0 {
+	if t.work -= steps; t.work < t.floor {
 		panic(ErrWorkLimit)
 	}
+}
+
+// Try runs do, and abandons it if it takes more than the given steps. It reports whether do finished.
+func (t *Table) Try(steps int, do func()) (finished bool) {
+	floor := t.floor
+	t.floor = max(floor, t.work-steps)
+	defer func() {
+		abandoned := !finished && floor <= t.work && t.work < t.floor
+		if t.floor = floor; abandoned {
+			_ = recover()
+		}
+	}()
+	do()
+	return true
 }
 
 // NewVar returns the condition that a new variable is true.

@@ -15,10 +15,16 @@ import (
 // Whatever an outcome decides stays exact, which is what ties a result to its error.
 type abstraction struct {
 	*Func
-	kept     map[bdd.Var]bool
-	project  func(Cond) Cond
-	outcomes []outcome
-	done     map[Cond]Cond
+	kept    map[bdd.Var]bool
+	returns Cond
+	// project forgets the variables that are not kept, and forget the doubtful ones.
+	project, forget func(Cond) Cond
+	outcomes        []outcome
+	done            map[Cond]Cond
+	// floor is the work that is left when the remaining conditions become vague.
+	floor int
+	// doubtful are the vague variables, and the inputs' ones that are not kept.
+	doubtful map[bdd.Var]bool
 }
 
 // An outcome is a class of paths, in the function's terms and in the summary's.
@@ -32,8 +38,12 @@ func (a *abstraction) restate(c Cond) Cond {
 		return restated
 	}
 	restated := c
-	if a.project(c) != c {
-		restated = a.split(c)
+	if a.Left() < a.floor || !a.Try(16*maxOperation, func() {
+		if a.project(c) != c {
+			restated = a.split(c)
+		}
+	}) {
+		restated = a.vague()
 	}
 	a.done[c] = restated
 	return restated
@@ -41,6 +51,7 @@ func (a *abstraction) restate(c Cond) Cond {
 
 func (a *abstraction) split(c Cond) Cond {
 	restated, choice := bdd.False, bdd.False
+	outcomes := slices.Clone(a.outcomes) // the split may be abandoned
 	for i, o := range a.outcomes {
 		yes, no := a.And(o.inside, c), a.And(o.inside, c.Not())
 		if yes == bdd.False {
@@ -50,17 +61,34 @@ func (a *abstraction) split(c Cond) Cond {
 		if no != bdd.False {
 			may, mayNot := a.project(yes), a.project(no)
 			if choice == bdd.False && a.Overlap(may, mayNot) {
-				choice = a.Maybe()
+				choice = a.choiceFor(c)
 			}
 			here = a.And(here, a.And(may, a.Or(mayNot.Not(), choice)))
-			if len(a.outcomes) < maxOutcomes {
-				a.outcomes[i] = outcome{yes, here}
-				a.outcomes = append(a.outcomes, outcome{no, a.And(o.outside, here.Not())})
+			if len(outcomes) < maxOutcomes {
+				outcomes[i] = outcome{yes, here}
+				outcomes = append(outcomes, outcome{no, a.And(o.outside, here.Not())})
 			}
 		}
 		restated = a.Or(restated, here)
 	}
+	a.outcomes = outcomes
 	return restated
+}
+
+// choiceFor returns the variable that decides c where callers can't. It is a free choice
+// if c can go both ways whatever the doubtful variables are.
+func (a *abstraction) choiceFor(c Cond) Cond {
+	if a.surely(c) == bdd.False && a.surely(a.And(a.returns, c.Not())) == bdd.False {
+		return a.vague()
+	}
+	return a.Maybe()
+}
+
+func (a *abstraction) surely(c Cond) Cond {
+	if len(a.doubtful) == 0 {
+		return c
+	}
+	return a.forget(c.Not()).Not()
 }
 
 // abstractConditions moves the summary's conditions into its own branches and atoms.
@@ -81,11 +109,20 @@ func (m *summariser) abstractConditions() {
 	}
 	first := m.resultClasses()
 	visible := m.visibleVars(append(slices.Clone(first), m.returns), tied, needs)
-	for limit := maxAtoms; ; limit /= 2 {
+	for limit := maxAtoms; ; limit /= 3 {
 		a := &abstraction{Func: m.Func, kept: map[bdd.Var]bool{}, done: map[Cond]Cond{}, outcomes: []outcome{{m.returns, bdd.True}}}
-		for _, v := range visible[:min(limit, len(visible))] {
-			a.kept[v] = true
+		a.returns, a.floor, a.doubtful = m.returns, m.Left()-maxAbstraction, map[bdd.Var]bool{}
+		for i, v := range visible {
+			if a.kept[v] = i < limit; i >= limit {
+				a.doubtful[v] = true
+			}
 		}
+		for i := range m.atoms {
+			if v := bdd.Var(i + 1); m.isVague(v) {
+				a.doubtful[v] = true
+			}
+		}
+		a.forget = m.Projector(func(v bdd.Var) bool { return !a.doubtful[v] })
 		a.project = m.Projector(func(v bdd.Var) bool { return a.kept[v] })
 		restated, ok := a.all(first, tied, needs, limit == 0)
 		if !ok {
@@ -105,20 +142,20 @@ func (m *summariser) abstractConditions() {
 
 // all restates the tied conditions, the needs and the condition of returning, in that order.
 func (a *abstraction) all(first []Cond, tied, needs []*Cond, force bool) (restated []Cond, small bool) {
-	const allowance = 200_000
-	start, returns := a.Left(), a.outcomes[0].inside
 	for _, c := range first {
 		a.restate(c)
 	}
 	for _, c := range tied {
-		if restated = append(restated, a.restate(*c)); start-a.Left() > allowance && !force {
-			return nil, false
-		}
+		restated = append(restated, a.restate(*c))
 	}
 	for _, c := range needs {
-		restated = append(restated, a.Shrink(a.project(*c), maxPathWidth/2))
+		need := bdd.False
+		a.Try(4*maxOperation, func() { need = a.Shrink(a.project(a.surely(*c)), maxPathWidth/2) })
+		restated = append(restated, need)
 	}
-	restated = append(restated, a.project(returns))
+	returns := bdd.True
+	a.Try(16*maxOperation, func() { returns = a.project(a.returns) })
+	restated = append(restated, returns)
 	_, size := a.Support(restated...)
 	return restated, size <= maxBranches || force
 }
@@ -145,7 +182,7 @@ func (m *summariser) visibleVars(first []Cond, tied, needs []*Cond) (visible []b
 	rank := map[bdd.Var]int{}
 	for v := range support {
 		a := m.atoms[v-1]
-		if a.test == summary.Free || !m.nameable(a.a) || a.b != nil && !m.nameable(a.b) {
+		if a.test <= summary.Vague || !m.nameable(a.a) || a.b != nil && !m.nameable(a.b) {
 			continue
 		}
 		if rank[v] = 2 * a.a.Hops(); a.test != summary.Nil {

@@ -42,7 +42,7 @@ func (f *Func) Cases(v *Value, under Cond) []Case {
 			cases = append(cases, Case{Value: v, Cond: c})
 		}
 	}
-	visit(v, under)
+	f.Try(8*maxOperation, func() { visit(v, under) })
 	return cases
 }
 
@@ -99,7 +99,7 @@ func (f *Func) Sources(v *Value, under Cond) []Case {
 
 // Only returns what v is where under holds, or nil if that is not one value.
 func (f *Func) Only(v *Value, under Cond) *Value {
-	if cases := f.Cases(v, under); len(cases) == 1 && v.depth <= maxChoiceDepth {
+	if cases := f.Cases(v, under); len(cases) == 1 && cases[0].Cond == under && v.depth <= maxChoiceDepth {
 		return cases[0].Value
 	}
 	return nil

@@ -25,6 +25,9 @@ func (f *Func) test(key testKey, decide func() Cond) Cond {
 		c = decide()
 		f.tests[key] = c
 	}
+	if standIn, ok := f.standIns[c&^1]; ok {
+		return standIn ^ c&1
+	}
 	return c
 }
 

@@ -23,6 +23,7 @@ func Execute(fn *ssa.Function, open bool, lib Library, summaries Summaries) (f *
 			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 		}
 		err = Contain(func() {
+			defer func() {
 			newExecutor(f).run()
 			f.Reset()
 			s = f.summarise()
@@ -166,7 +167,7 @@ func (x *executor) exits(b *ssa.BasicBlock) bool {
 func (x *executor) joined(edges []edge) Cond {
 	path := bdd.False
 	for _, e := range slices.Backward(edges) {
-		path = x.Or(path, e.cond)
+		path = x.join(path, e.cond)
 	}
 	return path
 }
@@ -186,7 +187,7 @@ func (x *executor) runBlock(b *ssa.BasicBlock) {
 		if phi, ok := instr.(*ssa.Phi); ok {
 			v := edges[len(edges)-1].phis[i]
 			for _, e := range slices.Backward(edges[:len(edges)-1]) {
-				v = x.Choice(e.cond, e.phis[i], v)
+				v = x.Choice(x.simplified(e.cond, x.path), e.phis[i], v)
 			}
 			x.define(phi, v)
 		} else {
@@ -208,8 +209,9 @@ func (x *executor) branch(instr *ssa.If) {
 	if r := x.regionOf[b.Index]; r == x.leaving && x.exits(b) && counts(instr.Cond) && (b == r.header && x.testsFirst(r) || slices.Contains(b.Succs, r.header)) {
 		c = truth(!r.contains(x.regionOf[b.Succs[0].Index]))
 	}
-	x.jump(b.Succs[0], x.And(x.path, c))
-	x.jump(b.Succs[1], x.And(x.path, c.Not()))
+	yes, no := x.divide(x.path, c)
+	x.jump(b.Succs[0], yes)
+	x.jump(b.Succs[1], no)
 }
 
 func (x *executor) jump(to *ssa.BasicBlock, cond Cond) {

@@ -40,12 +40,13 @@ func (m *summariser) value(v *Value, under Cond, depth int) int {
 		return m.leaf(v, under, depth)
 	}
 	if len(m.s.Nodes) > maxNodes || depth > maxNodeDepth {
-		return m.unknownNode(v.Type, !m.Overlap(under, m.Nil(v)))
+		return m.unknownNode(v.Type, v.Kind != summary.Choice && m.Nil(v) == bdd.False)
 	}
 	if v.Kind == summary.Truth || v.Type.Is(summary.Bool) && (depth == 0 || v.Kind == summary.Choice) {
 		return m.decision(summary.Node{Kind: summary.Truth, Cond: m.Holds(v)})
 	}
-	cases := m.classes(v, under)
+	var cases []Case
+	m.Try(24*maxOperation, func() { cases = m.classes(v, under) })
 	if len(cases) == 0 {
 		return m.unknownNode(v.Type, false)
 	}

@@ -66,6 +66,7 @@ type Func struct {
 	// unordered is set once any value has an Unordered mark.
 	unordered bool
 
+	invoking int
 	values   int
 	children map[childKey]*Value
 	shared   map[sharedKey]*Value
@@ -74,6 +75,8 @@ type Func struct {
 	nilTests map[*Value][]*Event
 	atoms    []atom
 	examples int
+	standIns map[Cond]Cond
+	hasVague bool
 }
 
 // Path returns the condition under which execution is at the current point.
@@ -94,7 +97,7 @@ func (f *Func) Stop() { f.path = bdd.False }
 // When runs do on the part of the current path where c holds.
 func (f *Func) When(c Cond, do func()) {
 	outer := f.path
-	inner := f.And(outer, c)
+	inner, rest := f.divide(outer, c)
 	if inner == bdd.False {
 		return
 	}
@@ -103,7 +106,7 @@ func (f *Func) When(c Cond, do func()) {
 	if f.path == inner {
 		f.path = outer
 	} else {
-		f.path = f.Or(f.And(outer, c.Not()), f.path)
+		f.path = f.join(rest, f.path)
 	}
 }
 

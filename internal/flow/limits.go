@@ -14,7 +14,15 @@ const (
 	maxNarrowing     = 16  // outer choices tried against the path at a read
 	maxWalk          = 400 // values visited when searching inside one
 	maxHavocWalk     = 64  // values visited when an unknown call gets one
+	maxInvoking      = 3   // callbacks within callbacks
 	maxPathWidth     = 6   // nodes for each variable of a path condition
+)
+
+// Past these bounds a condition is vague.
+const (
+	maxOperation   = 400    // steps for combining two conditions
+	maxAtomSize    = 8      // nodes of a caller's condition that takes the place of a callee's variable
+	maxAbstraction = 40_000 // steps for restating the conditions of a summary
 )
 
 // Bounds on a summary.
@@ -22,8 +30,8 @@ const (
 	maxNodes          = 320
 	maxNodeDepth      = 14
 	maxValueCases     = 24
-	maxAtoms          = 40
-	maxBranches       = 500
+	maxAtoms          = 18
+	maxBranches       = 120
 	maxOutcomes       = 12 // classes of paths whose results and effects stay exactly related
 	maxNeeds          = 24 // of each kind
 	maxEffects        = 64
@@ -31,4 +39,4 @@ const (
 )
 
 // workLimit returns the number of steps that executing or questioning fn may take.
-func workLimit(fn *ssa.Function) int { return 2_000_000 + 1_000*len(fn.Blocks) }
+func workLimit(fn *ssa.Function) int { return 3_000_000 + 1_000*len(fn.Blocks) }

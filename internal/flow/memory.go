@@ -236,16 +236,23 @@ func (v *Value) blurredAt(time int) bool {
 }
 
 // narrow drops the outer choices of v that the current path decides.
-func (f *Func) narrow(v *Value) *Value {
-	for i := 0; v.Kind == summary.Choice && i < maxNarrowing; i++ {
-		switch {
-		case f.Implies(f.path, v.Cond):
-			v = v.Args[0]
-		case !f.Overlap(f.path, v.Cond):
-			v = v.Args[1]
-		default:
-			return v
-		}
+func (f *Func) narrow(v *Value) *Value { return f.narrowTo(v, f.path) }
+
+func (f *Func) narrowTo(v *Value, path Cond) *Value {
+	if v.Kind != summary.Choice {
+		return v
 	}
+	f.Try(2*maxOperation, func() {
+		for i := 0; v.Kind == summary.Choice && i < maxNarrowing; i++ {
+			switch {
+			case f.Implies(path, v.Cond):
+				v = v.Args[0]
+			case !f.Overlap(path, v.Cond):
+				v = v.Args[1]
+			default:
+				return
+			}
+		}
+	})
 	return v
 }

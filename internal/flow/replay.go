@@ -13,16 +13,17 @@ import (
 // A replayer translates a callee's summary into the caller's values and conditions.
 type replayer struct {
 	*Func
-	s       *summary.Summary
-	call    *Call
-	entry   int // the time of the call, as of which the summary's inputs are read
-	birth   Cond
-	site    summary.Site
-	nodes   []*Value
-	conds   []Cond
-	decided []bool
-	uses    map[int]int
-	earlier *repeatedCall
+	s         *summary.Summary
+	call      *Call
+	entry     int // the time of the call, as of which the summary's inputs are read
+	birth     Cond
+	site      summary.Site
+	nodes     []*Value
+	conds     []Cond
+	decided   []bool
+	uses      map[int]int
+	atomConds map[int]Cond
+	earlier   *repeatedCall
 }
 
 func (f *Func) newReplayer(s *summary.Summary, call *Call) *replayer {
@@ -43,7 +44,7 @@ func (f *Func) replay(s *summary.Summary, call *Call) *Value {
 	for i := range s.Steps {
 		r.step(&s.Steps[i])
 	}
-	f.path = f.And(f.path, r.cond(s.Returns))
+	f.path = f.meet(f.path, r.cond(s.Returns))
 	if f.path == bdd.False || len(s.Results) != call.Signature.Results().Len() {
 		return f.Results(call)
 	}
@@ -65,7 +66,12 @@ func (r *replayer) step(step *summary.Step) {
 	}
 	path := r.path
 	defer func() { r.path = path }()
-	if r.path = r.And(path, r.cond(step.Cond)); r.path == bdd.False {
+	if step.Effect {
+		r.path = r.meet(path, r.cond(step.Cond))
+	} else if c := r.Surely(r.cond(step.Cond), bdd.True); !r.Try(maxOperation, func() { r.path = r.And(path, c) }) {
+		return
+	}
+	if r.path == bdd.False {
 		return
 	}
 	e := r.event(step, kind)
@@ -104,14 +110,16 @@ func (r *replayer) event(step *summary.Step, kind *EventKind) Event {
 func (r *replayer) invoke(step *summary.Step, fn *Value) {
 	args := r.values(step.Args[2:])
 	switch target := r.Only(fn, r.path); {
-	case target != nil && target.Kind == summary.Closure && (target.Func() != nil || target.method != nil):
+	case target != nil && r.invoking < maxInvoking && target.Kind == summary.Closure && (target.Func() != nil || target.method != nil):
 		var signature *types.Signature
 		if target.method != nil {
 			signature = target.method.Signature()
 		} else {
 			signature = target.Func().Signature
 		}
+		r.invoking++
 		result := r.Invoke(target, signature, args...)
+		r.invoking--
 		if signature.Results().Len() == 1 {
 			result = r.Record(r.Unknown(nil), []*Field{Nth(0)}, result)
 		}
@@ -226,7 +234,7 @@ func (r *replayer) selected(n *summary.Node) *Value {
 	case len(n.Fields) == 0:
 		s.index = r.value(n.Args[1])
 	case n.Fields[0].Name == Content.Name:
-		return r.Load(parent, r.entry)
+		return r.narrowTo(r.Load(parent, r.entry), r.birth)
 	case n.Fields[0].Name == TypeName.Name:
 		s.field = TypeName
 	default:
@@ -235,7 +243,7 @@ func (r *replayer) selected(n *summary.Node) *Value {
 	if n.Kind == summary.Address {
 		return r.address(parent, s)
 	}
-	return r.part(parent, s)
+	return r.narrowTo(r.part(parent, s), r.birth)
 }
 
 func (r *replayer) origin(trail *Trail) *Trail {
@@ -283,7 +291,25 @@ func (r *replayer) cond(c Cond) Cond {
 	return r.conds[i] ^ c&1
 }
 
+// atom returns the caller's condition for one of the callee's. Putting large ones
+// in the place of variables is what would make conditions explode.
 func (r *replayer) atom(i int) Cond {
+	c, ok := r.atomConds[i]
+	if !ok {
+		if c = r.exactAtom(i); r.Larger(c, 1) {
+			if c = r.simplified(c, r.birth); r.Larger(c, maxAtomSize) {
+				c = r.standIn(c)
+			}
+		}
+		if r.atomConds == nil {
+			r.atomConds = map[int]Cond{}
+		}
+		r.atomConds[i] = c
+	}
+	return c
+}
+
+func (r *replayer) exactAtom(i int) Cond {
 	switch a := r.s.Atoms[i]; a.Test {
 	case summary.Nil:
 		return r.Nil(r.value(a.A))
@@ -301,7 +327,11 @@ func (r *replayer) atom(i int) Cond {
 		if r.earlier.choices == nil {
 			r.earlier.choices = map[int]Cond{}
 		}
-		c = r.Maybe()
+		if r.s.Atoms[i].Test == summary.Vague {
+			c = r.vague()
+		} else {
+			c = r.Maybe()
+		}
 		r.earlier.choices[i] = c
 	}
 	return c

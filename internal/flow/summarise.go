@@ -34,11 +34,13 @@ func (f *Func) summarise() *summary.Summary {
 		if e.Kind != Returned {
 			continue
 		}
-		if m.returns = f.Or(m.returns, e.Cond); m.results == nil {
+		if m.returns = f.join(m.returns, e.Cond); m.results == nil {
 			m.results = slices.Clone(e.Args)
 		}
 		for i, v := range e.Args {
-			m.results[i] = f.Choice(e.Cond, v, m.results[i])
+			if v != m.results[i] {
+				m.results[i] = f.Choice(f.simplified(e.Cond, m.returns), v, m.results[i])
+			}
 		}
 	}
 	if m.returns != bdd.False {

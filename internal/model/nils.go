@@ -37,7 +37,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		return nil
 	}
 	for _, c := range f.Sources(v, e.Cond) {
-		w := Witness{Value: c.Value, Cond: f.And(c.Cond, f.Nil(v))}
+		w := Witness{Value: c.Value, Cond: f.Surely(f.And(c.Cond, f.Nil(v)), e.Cond)}
 		if w.Cond == bdd.False || c.Blur != nil || c.Echo != nil && !v.Type.Is(summary.Map) {
 			continue
 		}

@@ -54,6 +54,7 @@ type Test uint8
 // The tests, on the nodes A and B of an Atom.
 const (
 	Free  Test = iota // a choice that callers can't see into
+	Vague             // a condition that was too costly to keep
 	Nil               // A is nil
 	Holds             // A is true
 	Empty             // the slice A has no elements
