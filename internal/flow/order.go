@@ -3,26 +3,13 @@ package flow
 import (
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
-// Order returns the Unordered mark in v that has not been settled, or nil.
-func (f *Func) Order(v *Value, time int) (mark *Value) {
-	if f.unordered {
-		f.Walk(v, time, func(v *Value) bool {
-			if mark == nil && v.Marked(Unordered) && !v.Settled {
-				mark = v
-			}
-			return mark == nil && KeepsOrder(v)
-		})
-	}
-	return mark
-}
-
-// KeepsOrder reports whether the order of what v is made of shows in v.
-func KeepsOrder(v *Value) bool {
-	return v.Kind != summary.Closure && (v.Kind != summary.Derived || v.Tag != Opaque && v.Tag != Length)
-}
+// A slice or string that is built in the order of a map holds an Unordered mark of its own.
+// The mark travels with what is made of it, and a sort at any time settles it.
 
 // Unorder returns a new Unordered mark.
 func (f *Func) Unorder(trail *Trail) *Value {
@@ -30,53 +17,189 @@ func (f *Func) Unorder(trail *Trail) *Value {
 	return f.Mark(Unordered, nil, trail)
 }
 
-// accumulated marks v if storing it makes what is at place grow in the order of a map.
-func (f *Func) accumulated(place, v *Value) *Value {
-	if place.indexed {
+// HasUnordered reports whether any value of the function has an Unordered mark.
+func (f *Func) HasUnordered() bool { return f.unordered }
+
+// KeepsOrder reports whether the order of what v is made of shows in v.
+func KeepsOrder(v *Value) bool {
+	return v.Kind != summary.Closure && (v.Kind != summary.Derived || v.Tag != Opaque && v.Tag != Length)
+}
+
+// Disorder lists the Unordered marks anywhere in v, settled or not.
+func (f *Func) Disorder(v *Value, time int) []*Value { return f.marksIn(v, time, KeepsOrder) }
+
+// OwnDisorder is Disorder without the lists in the fields of a slice's elements.
+func (f *Func) OwnDisorder(v *Value, time int) []*Value {
+	if !v.Type.Is(summary.Slice) {
+		return f.Disorder(v, time)
+	}
+	return f.marksIn(v, time, func(v *Value) bool { return KeepsOrder(v) && !v.Type.Is(summary.Struct) })
+}
+
+func (f *Func) marksIn(v *Value, time int, enter func(*Value) bool) (marks []*Value) {
+	if f.unordered {
+		f.Walk(v, time, func(v *Value) bool {
+			if v.Marked(Unordered) {
+				marks = append(marks, v)
+			}
+			return enter(v)
+		})
+	}
+	return marks
+}
+
+// Order returns the mark that makes the order of v's elements random, or nil.
+func (f *Func) Order(v *Value, time int) *Value {
+	for _, mark := range f.OwnDisorder(v, time) {
+		if !mark.Settled {
+			return mark
+		}
+	}
+	return nil
+}
+
+// Settle records that v is, or may be, put in order.
+func (f *Func) Settle(v *Value) {
+	for _, mark := range f.OwnDisorder(v, f.Now()) {
+		mark.Settled = true
+	}
+	if v.Kind != summary.Mark {
+		v.Settled = true
+	}
+}
+
+// orderFrom returns what a list that is built in the loop must hold to have the loop's order.
+func (f *Func) orderFrom(loop *Loop) *Value {
+	if !loop.order.Marked(Unordered) {
+		return loop.order
+	}
+	trail := *loop.order.Trail
+	return f.Unorder(&trail)
+}
+
+// walked returns an indexed slice. A loop that walks it inherits its lack of order.
+func (x *executor) walked(slice, index ssa.Value) *Value {
+	v := x.value(slice)
+	if x.loop == nil || x.loop.order != nil || !x.countsPasses(index) {
 		return v
 	}
+	// The library checks the fields of its own types when they are set.
+	plain := v.Field() == nil || v.Field().Ghost() || !v.Field().Owner.Has(^summary.Traits(0))
+	if x.loop.order = x.Order(v, x.Now()); x.loop.order == nil && v.Root().Kind == summary.Input && v.Type.Is(summary.Slice) && plain && !v.indexed {
+		x.loop.order = v // only the callers know
+	}
+	return v
+}
+
+// countsPasses reports whether index is a counter of the innermost loop.
+func (x *executor) countsPasses(index ssa.Value) bool {
+	switch index := index.(type) {
+	case *ssa.Phi:
+		return x.regionOf[index.Block().Index] == x.regionOf[x.block.Index]
+	case *ssa.BinOp:
+		return index.Block().Comment == "rangeindex.loop" && x.regionOf[index.Block().Index] == x.regionOf[x.block.Index]
+	}
+	return false
+}
+
+// fillInOrder marks a slice of which each pass of a loop without order sets the next element.
+func (x *executor) fillInOrder(address ssa.Value, place *Value) {
+	if x.loop == nil || x.loop.order == nil || place.Root().Time >= x.loop.Start {
+		return
+	}
+	if field, ok := address.(*ssa.FieldAddr); ok {
+		address = field.X
+	}
+	// Only a slice that was made empty takes its order from the loop.
+	if element, ok := address.(*ssa.IndexAddr); ok && x.countsPasses(element.Index) && place.Object().Kind == summary.Fresh {
+		if held := x.Address(place.Object(), heldField); len(held.Writes()) == 0 && x.Order(place.Object(), x.Now()) == nil {
+			x.Set(held, x.orderFrom(x.loop))
+		}
+	}
+}
+
+// accumulated marks v if storing it makes what is at place grow in the order of a map.
+func (f *Func) accumulated(place, v *Value) *Value {
 	for loop := f.loop; loop != nil; loop = loop.Parent {
-		if loop.order != nil && place.Root().Time < loop.Start {
-			v = f.grown(v, f.Read(place), loop)
+		switch {
+		case loop.order == nil || !place.fixedBefore(loop.Start):
+		case v.Kind == summary.Record && len(v.Fields) > 0 && v.Fields[0].Name == entryValue.Name:
+			entry := f.Read(place)
+			if value := f.grownFrom(v.Args[1], loop, entry, f.Part(entry, entryValue)); value != v.Args[1] {
+				v = f.Record(v, v.Fields[:1], value)
+			}
+		case v.Type.Is(summary.Slice) || v.Type.Is(summary.String):
+			v = f.grownFrom(v, loop, f.Read(place))
 		}
 	}
 	return v
 }
 
-// grown marks v with the loop's order if v is old with something added.
-func (f *Func) grown(v, old *Value, loop *Loop) *Value {
-	if loop.order == nil || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) {
-		return v
-	}
-	var adds func(v *Value, depth int) bool
-	seen := map[*Value]bool{}
-	adds = func(v *Value, depth int) bool {
-		if v == old || seen[v] {
-			return v == old && depth > 0
-		}
-		if v.Kind == summary.Derived && KeepsOrder(v) {
-			depth++
-		} else if v.Kind != summary.Choice {
+// fixedBefore reports whether nothing that was computed from the given time on decides where the place is.
+func (v *Value) fixedBefore(time int) bool {
+	for ; v.Parent() != nil; v = v.Parent() {
+		if len(v.Args) > 1 && v.Args[1].Kind != summary.Const && v.Args[1].Time >= time {
 			return false
 		}
-		seen[v] = true
-		return len(seen) < maxWalk && slices.ContainsFunc(v.Args, func(arg *Value) bool { return adds(arg, depth) })
 	}
-	if !adds(v, 0) {
-		return v
-	}
-	return f.Ordered(v, loop.order)
+	return v.Time < time
 }
 
-// Ordered returns the slice or string v with an Unordered mark in it, and otherwise the same.
-func (f *Func) Ordered(v, mark *Value) *Value {
-	if v.Type.Is(summary.String) {
-		return f.Derive(Mixed, v.Type, v, mark)
+// grown marks v with the loop's order if v is old with something added.
+func (f *Func) grown(v, old *Value, loop *Loop) *Value { return f.grownFrom(v, loop, old) }
+
+func (f *Func) grownFrom(v *Value, loop *Loop, old ...*Value) *Value {
+	if loop.order == nil || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) || !f.extends(v, old) {
+		return v
 	}
-	nothing := f.Fresh(v.Type, f.Record(f.Unknown(nil), []*Field{heldField}, mark))
+	if slices.ContainsFunc(f.OwnDisorder(v, f.Now()), func(mark *Value) bool {
+		return loop.order.Marked(Unordered) && mark.Time >= loop.Start && !mark.Settled && mark.Trail.Site == loop.order.Trail.Site
+	}) {
+		return v
+	}
+	order := f.orderFrom(loop)
+	if v.Type.Is(summary.String) {
+		return f.Derive(Mixed, v.Type, v, order)
+	}
+	nothing := f.Fresh(v.Type, f.Record(f.Unknown(nil), []*Field{heldField}, order))
 	nothing.Args = append(nothing.Args, f.Int(0))
 	return f.Derive(Append, v.Type, v, nothing)
 }
 
-// HasUnordered reports whether any value of the function has an Unordered mark.
-func (f *Func) HasUnordered() bool { return f.unordered }
+// extends reports whether, on some path, v is one of old with more in it, and has not been sorted since.
+func (f *Func) extends(v *Value, old []*Value) bool {
+	seen := map[*Value]bool{}
+	var reaches func(v *Value, added bool) bool
+	reaches = func(v *Value, added bool) bool {
+		switch {
+		case v.Settled || seen[v] || len(seen) > maxWalk:
+			return false
+		case slices.Contains(old, v):
+			return added
+		}
+		seen[v] = true
+		sources, adds := f.sourcesOf(v)
+		return slices.ContainsFunc(sources, func(source *Value) bool { return reaches(source, added || adds) })
+	}
+	return reaches(v, false)
+}
+
+// sourcesOf returns the lists or texts that v is made of, and whether it is longer than any of them.
+func (f *Func) sourcesOf(v *Value) (sources []*Value, adds bool) {
+	switch {
+	case v.Kind == summary.Choice:
+		return v.Args, false
+	case v.Kind == summary.Derived && v.Tag == Mixed:
+		// A function may as well replace or trim, unless it stores the result where it found the text.
+		_, call := f.instr.(ssa.CallInstruction)
+		return v.Args, len(v.Args) > 1 && (v.Text == "" || call)
+	case v.Kind == summary.Derived && v.Tag != Holds && KeepsOrder(v):
+		return v.Args, true
+	case v.Kind == summary.Fresh && v.Args[0].Kind == summary.Record:
+		// A summary says only what a slice holds. What a filter returns holds one list, and is empty if that is.
+		if held := f.Part(v.Args[0], heldField); held.Tag == Holds {
+			return held.Args, len(held.Args) > 1 || f.Overlap(f.path, f.And(f.Empty(held.Args[0], f.Now()), f.Empty(v, f.Now()).Not()))
+		}
+	}
+	return nil, false
+}

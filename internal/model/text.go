@@ -82,12 +82,27 @@ func (m modelled) patchOp() *flow.Value {
 	return op
 }
 
+// quoting makes the error that perform returns show the order of the lists in its message.
+func quoting(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
+	return func(m modelled) *flow.Value {
+		err := perform(m)
+		if !m.HasUnordered() {
+			return err
+		}
+		var marks []*flow.Value
+		for _, arg := range m.Args {
+			marks = append(marks, m.Disorder(arg, m.Now())...)
+		}
+		if len(marks) == 0 {
+			return err
+		}
+		return m.Choice(m.Nil(err), err, m.Record(err, []*flow.Field{textField}, m.Derive(flow.Mixed, stringType, marks...)))
+	}
+}
+
 // expose notes a slice or text that is stored in an API object.
 func expose(f *flow.Func, place, v *flow.Value) {
-	if v.Kind == summary.Const || v.Kind == summary.Zero || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) && !v.Type.Is(summary.Map) {
-		return
-	}
-	if v.Kind == summary.Part && v.Type.Is(summary.String) {
+	if v.Kind == summary.Const || v.Kind == summary.Zero || !mayHaveOrder(v) {
 		return
 	}
 	field := place.Field()
@@ -97,4 +112,14 @@ func expose(f *flow.Func, place, v *flow.Value) {
 	if OfAPI(field) && !field.Owner.Has(List) {
 		f.EmitNote(Exposed, ShortName(field.Owner)+"."+field.Name, v)
 	}
+}
+
+func mayHaveOrder(v *flow.Value) bool {
+	switch {
+	case v.Type.Is(summary.String):
+		return v.Kind != summary.Part
+	case v.Type.Is(summary.Pointer):
+		return v.Kind == summary.Fresh && v.Type.Element().Is(summary.String)
+	}
+	return v.Type.Is(summary.Slice) || v.Type.Is(summary.Map)
 }

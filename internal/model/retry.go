@@ -1,0 +1,41 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+)
+
+// Retried comes before one run of a function that runs again after a conflict. Its argument is that function.
+var Retried = flow.NewEventKind("retried", flow.Effect, "%s runs the function again after a conflict")
+
+var lockedField = ghost("locked", boolType)
+
+func (m modelled) retryOnConflict() *flow.Value {
+	m.EmitNote(Retried, m.Name(), m.last())
+	return m.invoke()
+}
+
+func (m modelled) retryOnError() *flow.Value {
+	if retriable := m.Args[1].Func(); retriable != nil && retriable.Object() != nil && kube.Name(retriable.Object()) == kube.APIErrors+".IsConflict" {
+		return m.retryOnConflict()
+	}
+	return m.invoke()
+}
+
+// locks returns whether a merge patch is made with the option that sends its base's resource version.
+func (m modelled) locks() *flow.Value {
+	return m.Bool(truth(slices.ContainsFunc(m.spread()[1:], func(option *flow.Value) bool {
+		return option.Type.Named(kube.Client + ".MergeFromWithOptimisticLock")
+	})))
+}
+
+// Locked returns the condition under which a patch is refused if its base is out of date.
+func (r Request) Locked(f *flow.Func) flow.Cond {
+	const lock = 3
+	if len(r.Args) <= lock {
+		return truth(false)
+	}
+	return f.And(r.Cond, f.Holds(r.Args[lock]))
+}
