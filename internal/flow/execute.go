@@ -23,7 +23,6 @@ func Execute(fn *ssa.Function, open bool, lib Library, summaries Summaries) (f *
 			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 		}
 		err = Contain(func() {
-			defer func() {
 			newExecutor(f).run()
 			f.Reset()
 			s = f.summarise()
