@@ -1,0 +1,165 @@
+package kube
+
+import (
+	"go/types"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// A library is a set of real packages, by path.
+type library map[string]*types.Package
+
+func load(t *testing.T, dir string, patterns ...string) library {
+	t.Helper()
+	// Reading it also has go test run again when a version changes.
+	if _, err := os.ReadFile(dir + "/go.mod"); err != nil {
+		t.Fatal(err)
+	}
+	config := &packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes, Env: append(os.Environ(), "GOWORK=off")}
+	loaded, err := packages.Load(config, patterns...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lib := library{}
+	for _, p := range loaded {
+		for _, err := range p.Errors {
+			t.Error(err)
+		}
+		lib[p.PkgPath] = p.Types
+	}
+	return lib
+}
+
+// split cuts a name after its import path. Only the last element of that has no dot.
+func split(name string) (path, rest string) {
+	slash := strings.LastIndexByte(name, '/') + 1
+	last, rest, _ := strings.Cut(name[slash:], ".")
+	return name[:slash] + last, rest
+}
+
+// find returns the named object, field or method. It fails the test and returns nil if there is none.
+func (lib library) find(t *testing.T, name string) types.Object {
+	t.Helper()
+	path, rest := split(name)
+	outer, member, isMember := strings.Cut(rest, ".")
+	var object types.Object
+	if pkg := lib[path]; pkg != nil {
+		if object = pkg.Scope().Lookup(outer); object != nil && isMember {
+			object, _, _ = types.LookupFieldOrMethod(object.Type(), true, pkg, member)
+		}
+	}
+	if object == nil {
+		t.Errorf("%s does not exist", name)
+	}
+	return object
+}
+
+// checkCallees checks that a call of each name is looked up by that name. That of a promoted method is not.
+func (lib library) checkCallees(t *testing.T, names []string) {
+	t.Helper()
+	for _, name := range names {
+		if callee := lib.find(t, name); callee != nil {
+			if _, callable := callee.Type().Underlying().(*types.Signature); !callable {
+				t.Errorf("%s is no function", name)
+			} else if Name(callee) != name {
+				t.Errorf("%s is declared as %s", name, Name(callee))
+			}
+		}
+	}
+}
+
+func namesIn(groups []Group) (names []string) {
+	for _, group := range groups {
+		for name := range strings.FieldsSeq(group.Names) {
+			names = append(names, group.Package+"."+name)
+		}
+	}
+	return names
+}
+
+func pathsOf(names []string) (paths []string) {
+	for _, name := range names {
+		path, _ := split(name)
+		paths = append(paths, path)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func keys(tables ...map[string]bool) (all []string) {
+	for _, table := range tables {
+		all = slices.AppendSeq(all, maps.Keys(table))
+	}
+	return all
+}
+
+const typedClients = "k8s.io/client-go/kubernetes/typed/"
+
+func TestTablesMatchTheLibraries(t *testing.T) {
+	callees := slices.Concat(namesIn(Functions), keys(otherReaders, handlerTakers))
+	typeNames := append(keys(values, metaReceivers), ListMeta, Namespace, Tombstone, Result, Request, NoDeepCopy)
+	var defaulted []string
+	for owner, fields := range Defaulted {
+		for field := range strings.FieldsSeq(fields) {
+			defaulted = append(defaulted, builtIn+owner+"."+field)
+		}
+	}
+	// Older versions declare this one in the package client, which now has an alias.
+	callees = slices.DeleteFunc(callees, func(name string) bool { return name == Client+".FieldIndexer.IndexField" })
+	lib := load(t, "../../testdata/libraries", append(pathsOf(slices.Concat(callees, typeNames, defaulted)), typedClients+"...")...)
+
+	lib.checkCallees(t, callees)
+	for _, name := range typeNames {
+		if object := lib.find(t, name); object != nil && TypeName(object.Type()) != name {
+			t.Errorf("%s is declared as %s", name, TypeName(object.Type()))
+		}
+	}
+	for _, name := range defaulted {
+		if field := lib.find(t, name); field != nil {
+			if _, ok := field.Type().(*types.Pointer); !ok {
+				t.Errorf("%s is no pointer", name)
+			}
+		}
+	}
+	for field := range metaFields {
+		for _, name := range []string{ObjectMeta + "." + field, MetaV1 + ".Object.Get" + field, MetaV1 + ".Object.Set" + field} {
+			lib.find(t, name)
+		}
+	}
+	lib.checkStatusKinds(t)
+}
+
+// checkStatusKinds checks that a kind is listed only if its typed client can update its status.
+func (lib library) checkStatusKinds(t *testing.T) {
+	for kind := range statusKinds {
+		var found bool
+		for path, pkg := range lib {
+			if client := pkg.Scope().Lookup(kind + "Interface"); client != nil && strings.HasPrefix(path, typedClients) {
+				found = lib.find(t, path+"."+client.Name()+".UpdateStatus") != nil
+			}
+		}
+		if !found {
+			t.Errorf("no typed client updates the status of a %s", kind)
+		}
+	}
+}
+
+func TestRetiredFunctionsMatchOldLibraries(t *testing.T) {
+	names := namesIn(retired)
+	load(t, "../../testdata/libraries/retired", pathsOf(names)...).checkCallees(t, names)
+}
+
+func TestNoFunctionIsListedTwice(t *testing.T) {
+	listed := map[string]bool{}
+	for _, name := range namesIn(slices.Concat(Functions, retired)) {
+		if listed[name] {
+			t.Errorf("%s is listed twice", name)
+		}
+		listed[name] = true
+	}
+}

@@ -1,0 +1,17 @@
+// Package libraries pins the libraries that ctrlvet's tables and docs speak of, for the tests of both.
+package libraries
+
+import (
+	_ "github.com/evanphx/json-patch/v5"
+	_ "github.com/hashicorp/go-multierror"
+	_ "github.com/onsi/ginkgo/v2"
+	_ "github.com/pkg/errors"
+	_ "github.com/spf13/cobra"
+	_ "go.uber.org/multierr"
+	_ "golang.org/x/exp/maps"
+	_ "golang.org/x/sync/errgroup"
+	_ "gomodules.xyz/jsonpatch/v2"
+	_ "gopkg.in/evanphx/json-patch.v4"
+	_ "sigs.k8s.io/controller-runtime"
+	_ "sigs.k8s.io/controller-runtime/pkg/client/fake"
+)
