@@ -46,7 +46,8 @@ func cause(failure *flow.Value) any { return failure.Trail.Site }
 
 func checkNilResult(s *finding.Set, f *flow.Func, e *flow.Event) {
 	for _, w := range model.Nils(f, e) {
-		if w.Value.Tag == model.Failed {
+		// Errors of other things are often dropped because they can't happen.
+		if w.Value.Tag == model.Failed && (w.Value.Type.Has(model.API) || errorTestedLater(f, e, w.Cond)) {
 			s.Add(finding.Finding{
 				Pos: e.Stand, Cause: cause(w.Value), Trace: s.NilTrace(w, e),
 				Message: fmt.Sprintf("the %s is nil if %s failed, and then this use panics; return or skip on the error first", model.ShortName(w.Value.Type), s.CallName(w.Origin.Site.Pos)),
@@ -99,7 +100,7 @@ func checkProof(s *finding.Set, f *flow.Func, e *flow.Event) {
 	}
 }
 
-// errorTestedLater reports whether the same condition goes on to tell failure from success.
+// errorTestedLater reports whether the next test of an error tells failure from success.
 func errorTestedLater(f *flow.Func, e *flow.Event, failed flow.Cond) bool {
 	for _, next := range f.Events {
 		if next.Time > e.Time && (next.Kind == flow.Compared || next.Kind == model.Tested) && next.Args[0].Type.Named("error") {

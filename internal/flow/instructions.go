@@ -132,11 +132,7 @@ func (x *executor) store(instr *ssa.Store) {
 		x.Keep(v)
 		v = x.wrap(summary.Blur, v, x.Now(), nil)
 	}
-	if element, ok := instr.Addr.(*ssa.IndexAddr); ok && x.loop != nil && x.loop.order != nil && place.Root().Time < x.loop.Start {
-		if counter, ok := element.Index.(*ssa.Phi); ok && x.regionOf[counter.Block().Index] == x.regionOf[x.block.Index] {
-			x.Set(x.Address(place.Object(), heldField), x.loop.order)
-		}
-	}
+	x.fillInOrder(instr.Addr, place)
 	x.Store(place, v)
 }
 
@@ -152,7 +148,7 @@ func (x *executor) evaluate(instr ssa.Value) *Value {
 	case *ssa.Field:
 		return x.narrow(x.Part(x.value(instr.X), x.lib.Field(instr.X.Type(), instr.Field)))
 	case *ssa.IndexAddr:
-		return x.address(x.ranged(instr.X, instr.Index), selector{index: x.value(instr.Index)})
+		return x.address(x.walked(instr.X, instr.Index), selector{index: x.value(instr.Index)})
 	case *ssa.Index:
 		return x.part(x.value(instr.X), selector{index: x.value(instr.Index)})
 	case *ssa.UnOp:
@@ -361,18 +357,6 @@ func (x *executor) assert(instr *ssa.TypeAssert) *Value {
 	}
 	x.EmitNote(Probed, t.Name, v, x.Bool(ok))
 	return x.Tuple(x.Choice(ok, result, x.Zero(t, nil)), x.Bool(ok))
-}
-
-// ranged returns an indexed slice. A range over it inherits its lack of order.
-func (x *executor) ranged(slice, index ssa.Value) *Value {
-	v := x.value(slice)
-	if step, ok := index.(*ssa.BinOp); ok && x.loop != nil && x.loop.order == nil && step.Block().Comment == "rangeindex.loop" &&
-		x.regionOf[step.Block().Index] == x.regionOf[x.block.Index] {
-		if x.loop.order = x.Order(v, x.Now()); x.loop.order == nil && v.Kind == summary.Input && v.Type.Is(summary.Slice) {
-			x.loop.order = v // only the callers know
-		}
-	}
-	return v
 }
 
 func (x *executor) next(instr *ssa.Next) *Value {

@@ -125,7 +125,7 @@ func (m modelled) clientWrite() *flow.Value {
 	name := m.nameOf(object)
 	args := []*flow.Value{object, m.Bool(m.And(ok, truth(verb != Delete)))}
 	if patch := m.argOfType(kube.Client + ".Patch"); patch != nil {
-		args = append(args, m.Part(patch, baseField))
+		args = append(args, m.Part(patch, baseField), m.Part(patch, lockedField))
 	}
 	if verb != Create {
 		m.relyOn(object, NameField)
@@ -163,7 +163,7 @@ func (m modelled) createOrUpdate() *flow.Value {
 }
 
 func (m modelled) mergeFrom() *flow.Value {
-	return m.Record(m.Something(m.resultType(0)), []*flow.Field{baseField}, m.Args[0])
+	return m.Record(m.Something(m.resultType(0)), []*flow.Field{baseField, lockedField}, m.Args[0], m.locks())
 }
 
 // typedResult returns content where ok holds, and elsewhere what the client returns with an error.

@@ -43,6 +43,7 @@ func (m modelled) setNested() *flow.Value {
 	if m.Args[0].Kind == summary.Zero {
 		m.Emit(flow.MapWrite, m.Args[0])
 	}
+	m.EmitNote(Exposed, "an Unstructured", m.Args[1])
 	m.Store(m.Args[0], m.Unknown(nil))
 	return nil
 }

@@ -35,10 +35,7 @@ func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 			expose(f, place, f.Stored(e))
 		}
 	case Sorted:
-		f.Walk(e.Args[0], e.Time, func(v *flow.Value) bool {
-			v.Settled = v.Settled || v.Marked(flow.Unordered)
-			return flow.KeepsOrder(v)
-		})
+		f.Settle(e.Args[0])
 	case flow.Probed:
 		if e.Args[0].Type.Named("error") {
 			f.Emit(examined, e.Args[0])
@@ -96,7 +93,7 @@ func classifyNils(f *flow.Func, e *flow.Event) {
 
 func besideError(f *flow.Func, zero *flow.Value, failing flow.Cond) *flow.Value {
 	meaningless := f.Zero(zero.Type, nil)
-	if !zero.Type.Is(summary.Pointer) || !zero.Type.Has(API) {
+	if !zero.Type.Is(summary.Pointer) {
 		return meaningless
 	}
 	failed := f.Zero(zero.Type, f.Here("nil is returned with an error here", ""))
