@@ -100,11 +100,14 @@ func checkProof(s *finding.Set, f *flow.Func, e *flow.Event) {
 	}
 }
 
-// errorTestedLater reports whether the next test of an error tells failure from success.
+// errorTestedLater reports whether the next test or return of an error tells failure from success.
 func errorTestedLater(f *flow.Func, e *flow.Event, failed flow.Cond) bool {
 	for _, next := range f.Events {
-		if next.Time > e.Time && (next.Kind == flow.Compared || next.Kind == model.Tested) && next.Args[0].Type.Named("error") {
-			return f.Implies(f.And(e.Cond, failed), f.Nil(next.Args[0]).Not())
+		if next.Time <= e.Time || next.Kind != flow.Compared && next.Kind != model.Tested && next.Kind != flow.Returned {
+			continue
+		}
+		if i := slices.IndexFunc(next.Args, func(v *flow.Value) bool { return v.Type.Named("error") }); i >= 0 {
+			return f.Implies(f.And(e.Cond, failed), f.Nil(next.Args[i]).Not())
 		}
 	}
 	return false

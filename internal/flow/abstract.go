@@ -50,7 +50,7 @@ func (a *abstraction) restate(c Cond) Cond {
 }
 
 func (a *abstraction) split(c Cond) Cond {
-	restated, choice := bdd.False, bdd.False
+	restated, choices := bdd.False, map[bool]Cond{}
 	outcomes := slices.Clone(a.outcomes) // the split may be abandoned
 	for i, o := range a.outcomes {
 		yes, no := a.And(o.inside, c), a.And(o.inside, c.Not())
@@ -60,8 +60,14 @@ func (a *abstraction) split(c Cond) Cond {
 		here := o.outside
 		if no != bdd.False {
 			may, mayNot := a.project(yes), a.project(no)
-			if choice == bdd.False && a.Overlap(may, mayNot) {
-				choice = a.choiceFor(c)
+			choice := bdd.False
+			if a.Overlap(may, mayNot) {
+				// Callers may pick either way, unless that rests on what they aren't told.
+				doubtful := len(a.doubtful) > 0 && a.Overlap(a.forget(yes), no)
+				if choices[doubtful] == bdd.False {
+					choices[doubtful] = a.choice(doubtful)
+				}
+				choice = choices[doubtful]
 			}
 			here = a.And(here, a.And(may, a.Or(mayNot.Not(), choice)))
 			if len(outcomes) < maxOutcomes {
@@ -75,10 +81,8 @@ func (a *abstraction) split(c Cond) Cond {
 	return restated
 }
 
-// choiceFor returns the variable that decides c where callers can't. It is a free choice
-// if c can go both ways whatever the doubtful variables are.
-func (a *abstraction) choiceFor(c Cond) Cond {
-	if a.surely(c) == bdd.False && a.surely(a.And(a.returns, c.Not())) == bdd.False {
+func (a *abstraction) choice(doubtful bool) Cond {
+	if doubtful {
 		return a.vague()
 	}
 	return a.Maybe()
@@ -190,6 +194,10 @@ func (m *summariser) visibleVars(first []Cond, tied, needs []*Cond) (visible []b
 		}
 		if a.a.indexed {
 			rank[v] += 4
+		}
+		// What a callback returned, and the guards of a fetched object, protect the results.
+		if root := a.a.Root(); a.test == summary.Nil && (root.Kind == summary.Outcome || root.Kind == summary.Mark && a.a.Type.Is(summary.Map)) {
+			rank[v] = -1
 		}
 	}
 	return slices.SortedFunc(maps.Keys(rank), func(a, b bdd.Var) int { return cmp.Or(rank[a]-rank[b], int(a-b)) })

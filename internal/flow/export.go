@@ -53,6 +53,53 @@ func (m *summariser) value(v *Value, under Cond, depth int) int {
 	if len(cases) > 1 && v.Type.Scalar() && (depth > 1 || len(cases) > maxOutcomes/2) {
 		return m.derived(v, under, depth)
 	}
+	if len(cases) <= 2 {
+		return m.chain(cases, depth)
+	}
+	// A condition may lose paths when it is restated, and those fall to the last case.
+	// So that one must claim nothing, except whether the value is nil.
+	if !v.Type.Nilable() || v.Type.Is(summary.Map) || v.Type.Is(summary.Slice) {
+		return m.chain(append(cases, Case{Value: m.Unknown(v.Type)}), depth)
+	}
+	var nils, others []Case
+	isNil := bdd.False
+	for _, c := range cases {
+		if c.Value.Kind == summary.Zero {
+			nils, isNil = append(nils, c), m.join(isNil, c.Cond)
+		} else {
+			others = append(others, c)
+		}
+	}
+	if len(nils) == 0 || len(others) == 0 {
+		return m.chain(m.closed(cases, v.Type), depth)
+	}
+	i := m.decision(summary.Node{Kind: summary.Choice, Cond: isNil})
+	args := []int{m.chain(m.closed(nils, v.Type), depth), m.chain(m.closed(others, v.Type), depth)}
+	m.s.Nodes[i].Args = args
+	return i
+}
+
+// closed ends a list of cases with one that is no witness, and is nil only if they may be.
+func (m *summariser) closed(cases []Case, t *Type) []Case {
+	last := m.Something(t)
+	for _, c := range cases {
+		if c.Value.Kind == summary.Zero {
+			last = m.Zero(t, nil)
+		} else if m.meet(c.Cond, m.Nil(c.Value)) != bdd.False {
+			last = m.Unknown(t)
+		}
+	}
+	if len(cases) == 1 {
+		return cases
+	}
+	cases = slices.DeleteFunc(cases, func(c Case) bool {
+		return c.Value.Kind == last.Kind && c.Value.NonNil == last.NonNil && c.Value.Trail == nil
+	})
+	return append(cases, Case{Value: last})
+}
+
+// chain exports cases as nested choices. The last one's condition is not used.
+func (m *summariser) chain(cases []Case, depth int) int {
 	choices := make([]int, len(cases))
 	for i, c := range cases[:len(cases)-1] {
 		choices[i] = m.decision(summary.Node{Kind: summary.Choice, Cond: c.Cond})
