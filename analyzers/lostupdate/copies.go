@@ -1,90 +1,140 @@
 package lostupdate
 
 import (
-	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 // checkCopies reports writes to a map that only stands in for an object's labels or annotations.
 func checkCopies(s *finding.Set, f *flow.Func) {
+	writers := map[ssa.Instruction]bool{}
+	var writes []*flow.Event
 	for _, e := range f.Events {
-		write, ok := e.Instr.(*ssa.MapUpdate)
-		if e.Kind != flow.MapWrite || !ok {
-			continue
+		if model.WrittenMap(e) != nil && !e.Repeat && target(e.Instr) != nil {
+			writers[e.Instr], writes = true, append(writes, e)
 		}
-		if trace := standIn(f, e); trace != nil && !leaves(write.Map, map[ssa.Value]bool{}) {
-			index, ok := s.NodeAt(e.Stand).(*ast.IndexExpr)
-			if !ok {
-				continue
-			}
+	}
+	for _, e := range writes {
+		m := target(e.Instr)
+		if trace := standIn(f, e, m); trace != nil && !leaves(m, writers, map[ssa.Value]bool{}) {
+			pos := flow.Pos(e.Instr)
 			s.Add(finding.Finding{
-				Pos: e.Stand, Category: copied, Cause: write.Map, Trace: trace,
-				Message: fmt.Sprintf("%s may not be the object's own map and is never set back, so this write is lost; pass it to the setter", finding.Text(index.X)),
+				Pos: pos, Category: copied, Cause: m, Trace: trace,
+				Message: mapName(s.NodeAt(pos)) + " may not be the object's own map and is never set back, so this write is lost; pass it to the setter",
 			})
 		}
 	}
 }
 
-// standIn returns how the written map comes to stand in for an object's, or nil if it doesn't.
-func standIn(f *flow.Func, e *flow.Event) finding.Trace {
-	cases := f.Cases(e.Args[0], e.Cond)
-	for _, c := range cases {
-		if c.Value.Kind == summary.Copy && c.Value.Tag == model.Detached {
-			return finding.From(c.Value.Trail)
-		}
-	}
-	phi, ok := e.Instr.(*ssa.MapUpdate).Map.(*ssa.Phi)
-	if !ok || len(cases) != 2 {
-		return nil
-	}
-	for i, made := range cases {
-		if own := cases[1-i].Value; made.Value.Kind == summary.Fresh && model.OfAPI(own.Field()) && f.Implies(made.Cond, f.Empty(own, made.Value.Time)) {
-			for _, edge := range phi.Edges {
-				if _, ok := edge.(*ssa.MakeMap); ok {
-					return finding.Trace(nil).At(edge.Pos(), "this map is made for an object that has none, and the object does not get it")
-				}
-			}
+// target returns the map that an instruction writes to, if the instruction can do nothing else with it.
+func target(instr ssa.Instruction) ssa.Value {
+	switch instr := instr.(type) {
+	case *ssa.MapUpdate:
+		return instr.Map
+	case *ssa.Call:
+		args := instr.Call.Args
+		_, closure := instr.Call.Value.(*ssa.MakeClosure)
+		if len(args) > 0 && !closure && !instr.Call.IsInvoke() && len(*instr.Referrers()) == 0 && !slices.ContainsFunc(args, mayLeadToObject) {
+			return args[0]
 		}
 	}
 	return nil
 }
 
-// leaves reports whether a map is used for more than lookups and writes.
-func leaves(m ssa.Value, seen map[ssa.Value]bool) bool {
+func mayLeadToObject(v ssa.Value) bool {
+	t := v.Type().Underlying()
+	if m, ok := t.(*types.Map); ok {
+		t = m.Elem().Underlying()
+	}
+	_, basic := t.(*types.Basic)
+	return !basic
+}
+
+func mapName(write ast.Node) string {
+	switch write := write.(type) {
+	case *ast.IndexExpr:
+		return finding.Text(write.X)
+	case *ast.CallExpr:
+		if len(write.Args) > 0 {
+			return finding.Text(write.Args[0])
+		}
+	}
+	return "this"
+}
+
+// standIn returns how the map that an event writes comes to stand in for an object's, or nil if it doesn't.
+func standIn(f *flow.Func, write *flow.Event, variable ssa.Value) finding.Trace {
+	m := model.WrittenMap(write)
+	if m.Kind == summary.Copy && m.Tag == model.Detached {
+		return finding.From(m.Trail)
+	}
+	phi, ok := variable.(*ssa.Phi)
+	if !ok || m.Kind != summary.Fresh {
+		return nil
+	}
+	// The same instruction writes to the object's map on the other paths.
+	replaces := slices.ContainsFunc(f.Events, func(other *flow.Event) bool {
+		own := model.WrittenMap(other)
+		return other.Instr == write.Instr && own != nil && isOfObject(own) && f.Implies(write.Cond, f.Empty(own, m.Time))
+	})
+	for _, edge := range phi.Edges {
+		if _, made := edge.(*ssa.MakeMap); made && replaces {
+			return finding.Trace(nil).At(edge.Pos(), "this map is made for an object that has none, and the object does not get it")
+		}
+	}
+	return nil
+}
+
+func isOfObject(m *flow.Value) bool {
+	return model.OfAPI(m.Field()) || m.Kind != summary.Fresh && m.Home != nil && model.OfAPI(m.Home.Field())
+}
+
+// leaves reports whether a map is used for more than lookups and the given writes.
+func leaves(m ssa.Value, writers map[ssa.Instruction]bool, seen map[ssa.Value]bool) bool {
 	if seen[m] {
 		return false
 	}
 	seen[m] = true
 	switch m := m.(type) {
 	case *ssa.Phi:
-		if slices.ContainsFunc(m.Edges, func(edge ssa.Value) bool { return leaves(edge, seen) }) {
+		if slices.ContainsFunc(m.Edges, func(edge ssa.Value) bool { return leaves(edge, writers, seen) }) {
 			return true
 		}
 	case *ssa.UnOp:
-		if _, isField := m.X.(*ssa.FieldAddr); !isField {
-			return true // a variable that a function literal captures
+		// A copy in a captured variable, or in a field that isn't the object's, is in others' reach.
+		if field, ok := m.X.(*ssa.FieldAddr); !ok || kube.Named(field.X.Type()) == nil || !kube.HasDeepCopy(kube.Named(field.X.Type())) {
+			return true
 		}
+	case *ssa.Call:
+		// A helper that returns the copy may have kept it too.
+		if callee := flow.Callee(&m.Call); callee == nil || kube.OpOf(callee) != kube.MetaGet {
+			return true
+		}
+	case *ssa.MakeMap:
+	default:
+		return true
 	}
-	return m.Referrers() != nil && slices.ContainsFunc(*m.Referrers(), func(user ssa.Instruction) bool {
+	return slices.ContainsFunc(*m.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
-		case *ssa.MapUpdate:
-			return user.Map != m
 		case *ssa.Lookup, *ssa.BinOp:
 			return false
 		case *ssa.Phi:
-			return leaves(user, seen)
+			return leaves(user, writers, seen)
 		case *ssa.Call:
-			_, builtin := user.Call.Value.(*ssa.Builtin)
-			return !builtin
+			// Its length says something about the writes that come before.
+			if builtin, ok := user.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "len" {
+				return slices.ContainsFunc(*m.Referrers(), func(write ssa.Instruction) bool { return writers[write] && write.Pos() < user.Pos() })
+			}
 		}
-		return true
+		return !writers[user] || target(user) != m
 	})
 }

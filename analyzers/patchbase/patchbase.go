@@ -35,98 +35,110 @@ func check(s *finding.Set, f *flow.Func) {
 		return
 	}
 	for _, r := range h.Requests {
-		if r.Base == nil || r.Repeat || r.Base.Kind == summary.Part && r.Base.Field() != nil && r.Base.Field().Ghost() && r.Base != r.Object {
+		if r.Base == nil || r.Repeat {
 			continue
 		}
-		if fault, trace := diagnose(h, r); fault != "" && !inCallee(r, trace) {
+		// A callee that makes the whole mistake has its own finding.
+		if fault, trace := (patch{h, r}).diagnose(); fault != "" && (r.Own() || trace != nil) {
 			s.Add(finding.Finding{Pos: r.Stand, Message: fault, Trace: trace.Into(r.Trail)})
 		}
 	}
 }
 
-func inCallee(r model.Request, trace finding.Trace) bool { return !r.Own() && trace == nil }
-
-// diagnose returns what is wrong with a patch's base, and the steps that made it so.
-// There are none if all of them are in the call that patches.
-func diagnose(h *model.History, r model.Request) (string, finding.Trace) {
-	object, base := r.Object, r.Base
-	switch {
-	case base == object:
-		var trace finding.Trace
-		if call := mergeFrom(h, base); call != nil {
-			trace = trace.At(call.Stand, "this keeps the pointer, and compares only during Patch")
-		}
-		return "the base of this patch is the object itself, so the patch is empty; pass a DeepCopy made before the change", trace
-	case isCopy(h, base, object):
-		if len(h.Changes(object, base.Time-1, r.Time, r.Cond)) > 0 || changesElsewhere(h, base, r) {
-			break
-		}
-		if changed := certain(h.Changes(base, base.Time-1, r.Time, r.Cond)); len(changed) > 0 {
-			return onlyBase(h, r, changed)
-		}
-		if pending := h.Pending(object, base.Time, r.Cond); len(pending) > 0 && len(h.Changes(base, 0, r.Time, r.Cond)) == 0 {
-			return fmt.Sprintf("the base of this patch was copied after the change to %s, so the patch is empty; copy it first", finding.Spell(pending[0].Path)), changeTrace(r, pending[0])
-		}
-	case isCopy(h, object, base):
-		changed := certain(h.Changes(base, object.Time-1, r.Time, r.Cond))
-		if len(changed) > 0 && len(h.Changes(object, 0, r.Time, r.Cond)) == 0 && !changesElsewhere(h, object, r) {
-			return onlyBase(h, r, changed)
-		}
-	}
-	return "", nil
+// A patch is a request with a base, in the history of its function.
+type patch struct {
+	h *model.History
+	model.Request
 }
 
-func mergeFrom(h *model.History, base *flow.Value) *flow.Event {
-	for _, e := range h.Events {
-		if e.Kind == flow.Called && e.Call.Callee != nil && (kube.OpOf(e.Call.Callee) == kube.MergeFrom && e.Args[0] == base ||
-			e.Call.Summary != nil && len(e.Args) > 1 && slices.Contains(e.Args[slices.Index(e.Args, base)+1:], base)) {
-			return e
+// diagnose returns what is wrong with the base, and the steps that made it so.
+// There are none if all of them are in the call that patches.
+func (p patch) diagnose() (string, finding.Trace) {
+	switch {
+	case p.Base == p.Object:
+		return "the base of this patch is the object itself, so the patch is empty; pass a DeepCopy made before the change", p.madeFromObject()
+	case p.isCopy(p.Base, p.Object) && p.unchanged(p.Object, p.Base.Time):
+		if changes := p.changes(p.Base, p.Base.Time); len(changes) > 0 {
+			return p.reversed(changes)
+		}
+		return p.late()
+	case p.isCopy(p.Object, p.Base) && p.unchanged(p.Object, p.Object.Time):
+		return p.reversed(p.changes(p.Base, p.Object.Time))
+	}
+	return p.shallow()
+}
+
+// madeFromObject returns the step that makes the object its own base.
+func (p patch) madeFromObject() finding.Trace {
+	for _, e := range slices.Backward(p.h.Events) {
+		if e.Kind != flow.Called || e.Time > p.Time || e.Call.Callee == nil {
+			continue
+		}
+		first := slices.Index(e.Args, p.Object)
+		switch {
+		case first < 0:
+		case kube.OpOf(e.Call.Callee) == kube.MergeFrom:
+			return finding.Trace(nil).At(e.Stand, "this keeps the pointer, and compares only during Patch")
+		case e.Instr == p.Instr && slices.Contains(e.Args[first+1:], p.Object):
+			return finding.Trace(nil).At(e.Stand, "this passes one object as both")
+		case e.Instr != p.Instr && e.Call.Summary != nil && e.Call.Signature.Results().Len() == 1 && kube.TypeName(e.Call.Signature.Results().At(0).Type()) == kube.Client+".Patch":
+			return finding.Trace(nil).At(e.Stand, "this keeps the pointer, and compares only during Patch")
 		}
 	}
 	return nil
 }
 
-// isCopy reports whether v is a copy of original that has not been fetched anew.
-func isCopy(h *model.History, v, original *flow.Value) bool {
-	return v.Kind == summary.Copy && h.Only(v.Args[0], v.Cond) == original && !slices.ContainsFunc(slices.Concat(v.Writes(), original.Writes()), func(e *flow.Event) bool {
-		return e.Kind == flow.Quiet && e.Time > v.Time && slices.ContainsFunc(h.Requests, func(r model.Request) bool { return r.Instr == e.Instr && r.Base == nil })
-	})
-}
-
-// changesElsewhere reports whether, since the copy, a write went through a reference that may lead into the object.
-func changesElsewhere(h *model.History, copied *flow.Value, r model.Request) bool {
-	return slices.ContainsFunc(h.Events, func(e *flow.Event) bool {
-		if e.Kind != flow.Write && e.Kind != flow.Havoc || e.Time < copied.Time || e.Time > r.Time || !h.Overlap(e.Cond, r.Cond) {
-			return false
-		}
-		object := e.Args[0].Object()
-		if object.Kind == summary.Fresh && object.Time > copied.Time || object == copied || object == r.Base {
-			return false
-		}
-		return !slices.ContainsFunc(h.Changes(r.Base, e.Time-1, e.Time+1, r.Cond), model.Change.Certain)
-	})
-}
-
-func certain(changes []model.Change) []model.Change {
-	if slices.ContainsFunc(changes, func(c model.Change) bool { return !c.Certain() || len(c.Path) == 0 }) {
-		return nil
+// late diagnoses a base that equals the object.
+func (p patch) late() (string, finding.Trace) {
+	const format = "the base of this patch was copied after the %s, so the patch is empty; copy it first"
+	if pending := p.h.Pending(p.Object, p.Base.Time, p.Cond); len(pending) > 0 {
+		return fmt.Sprintf(format, "change to "+finding.Spell(pending[0].Path)), p.trace(pending[0])
 	}
-	return changes
+	return "", nil
 }
 
-// onlyBase allows for a base that is cleared or given old values on purpose, to force a field into the patch.
-func onlyBase(h *model.History, r model.Request, changed []model.Change) (string, finding.Trace) {
-	if len(h.Pending(r.Object, r.Time, r.Cond)) > 0 || slices.ContainsFunc(changed, func(c model.Change) bool {
-		v := c.Args[1]
-		return v.Kind == summary.Zero && c.Args[0].Field() != nil || v.Kind == summary.Const && v.Text == "" && v.Int == 0 || len(c.Path) == 1
-	}) {
+// reversed diagnoses changes that only the base has. It allows for a base that is cleared
+// or given old values on purpose, to force a field into the patch.
+func (p patch) reversed(changes []model.Change) (string, finding.Trace) {
+	if len(changes) == 0 || len(p.h.Pending(p.Object, p.Time, p.Cond)) > 0 || slices.ContainsFunc(changes, mayForce) {
 		return "", nil
 	}
-	return fmt.Sprintf("only the base of this patch has the change to %s, so the patch undoes it; swap the object and the base", finding.Spell(changed[0].Path)), changeTrace(r, changed[0])
+	return fmt.Sprintf("only the base of this patch has the change to %s, so the patch undoes it; swap the object and the base", finding.Spell(changes[0].Path)), p.trace(changes[0])
 }
 
-func changeTrace(r model.Request, c model.Change) finding.Trace {
-	if c.Instr == r.Instr {
+func mayForce(c model.Change) bool {
+	if !c.Certain() || len(c.Path) == 0 {
+		return true
+	}
+	v := c.Args[1]
+	cleared := v.Kind == summary.Zero && c.Args[0].Field() != nil || v.Kind == summary.Const && v.Text == "" && v.Int == 0
+	return cleared || len(c.Path) == 1 && v.Type.Is(summary.Struct)
+}
+
+// shallow diagnoses a base that is a plain copy of the struct, where all changes are to maps that the two share.
+func (p patch) shallow() (string, finding.Trace) {
+	writes := p.Base.Writes()
+	if len(writes) != 1 || writes[0].Kind != flow.Write || len(p.Base.Written()) > 0 || !p.isContentOf(writes[0].Args[1], writes[0].Time) {
+		return "", nil
+	}
+	changes := p.changes(p.Object, writes[0].Time)
+	if len(changes) == 0 || slices.ContainsFunc(changes, func(c model.Change) bool { return model.WrittenMap(c.Event) == nil }) {
+		return "", nil
+	}
+	return fmt.Sprintf("the base of this patch is a shallow copy that shares %s, so the patch is empty; use DeepCopy", finding.Spell(changes[0].Path)), p.trace(changes[0])
+}
+
+// isContentOf reports whether v is what the object held at the given time.
+func (p patch) isContentOf(v *flow.Value, time int) bool {
+	if v.Kind == summary.Snapshot {
+		return v.Args[0] == p.Object
+	}
+	return v == p.h.Only(p.h.Load(p.Object, time), p.Cond)
+}
+
+func (p patch) trace(c model.Change) finding.Trace {
+	// What a function literal of this package changes is out of a callee's sight.
+	if c.Instr == p.Instr && (c.Trail == nil || c.Trail.Innermost().Site.Remote != nil) {
 		return nil
 	}
 	return finding.Trace(nil).Into(c.Steps())

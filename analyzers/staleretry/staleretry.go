@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine"
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/rule"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
@@ -31,20 +31,21 @@ var Analyzer = rule.New(rule.Rule{
 
 func check(s *finding.Set, f *flow.Func) {
 	for i, retry := range f.Events {
-		if retry.Kind != flow.Called || retry.Call.Callee == nil || retry.Repeat || retry.Call.Name() != "RetryOnConflict" || kube.OpOf(retry.Call.Callee) != kube.RetryOnConflict {
+		if retry.Kind != model.Retried || retry.Repeat || countsAttempts(f, retry) {
 			continue
 		}
-		attempt := f.Events[i+1:]
-		if end := slices.IndexFunc(attempt, func(e *flow.Event) bool { return e.Instr != retry.Instr }); end >= 0 {
-			attempt = attempt[:end]
+		a := attempt{f, retry.Time, f.Events[i+1:]}
+		if end := slices.IndexFunc(a.events, func(e *flow.Event) bool { return e.Instr != retry.Instr || e.Kind == model.Retried }); end >= 0 {
+			a.events = a.events[:end]
 		}
-		for _, e := range attempt {
-			if e.Kind != model.Requested || e.Note != model.Update && e.Note != model.UpdateStatus {
+		for _, e := range a.events {
+			if e.Kind != model.Requested {
 				continue
 			}
-			if r := model.RequestOf(f, e); isOlder(f, r, retry.Time) && !slices.ContainsFunc(attempt, func(e *flow.Event) bool { return refreshes(f, e, r) }) {
+			r := model.RequestOf(f, e)
+			if object := versioned(f, r); object != nil && a.isStale(object, r) {
 				s.Add(finding.Finding{
-					Pos: e.Stand, Trace: finding.Trace(nil).At(retry.Stand, "this runs the function again after a conflict").Into(e.Trail),
+					Pos: e.Stand, Trace: finding.Trace(nil).Into(retry.Steps()).Into(e.Trail),
 					Message: fmt.Sprintf("each retry sends the same resource version in %s, so it conflicts again; fetch the object inside the retried function", r.Verb),
 				})
 			}
@@ -52,30 +53,52 @@ func check(s *finding.Set, f *flow.Func) {
 	}
 }
 
-// isOlder reports whether the resource version that a request sends was fetched before the given time.
-func isOlder(f *flow.Func, r model.Request, time int) bool {
-	versions := f.Cases(f.Load(f.Address(r.Object, model.Meta, model.VersionField), r.Time), r.Cond)
-	return len(versions) > 0 && !slices.ContainsFunc(versions, func(c flow.Case) bool {
-		root := c.Value.Root()
-		return root.Kind != summary.Input && root.Kind != summary.Mark || root.Time > time
+// versioned returns the object whose resource version the server checks for a request, or nil.
+func versioned(f *flow.Func, r model.Request) *flow.Value {
+	switch {
+	case r.Verb == model.Update || r.Verb == model.UpdateStatus:
+		return r.Object
+	case r.Locked(f) == r.Cond:
+		return r.Base
+	}
+	return nil
+}
+
+// countsAttempts reports whether the retried function reads a flag or a counter that it sets itself.
+// Later attempts may then take another way than the first, which alone is in sight.
+func countsAttempts(f *flow.Func, retry *flow.Event) bool {
+	closure := f.Only(retry.Args[0], retry.Cond)
+	if closure == nil || closure.Func() == nil || len(closure.Func().FreeVars) != len(closure.Args) {
+		return false
+	}
+	for i, variable := range closure.Func().FreeVars {
+		first := f.Only(f.Load(closure.Args[i], retry.Time), retry.Cond)
+		if first != nil && (first.Kind == summary.Zero || first.Kind == summary.Const || first.Kind == summary.Truth) && isCarriedOver(variable) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCarriedOver reports whether a function sets a captured variable, and may read it before that.
+func isCarriedOver(variable *ssa.FreeVar) bool {
+	var loads, stores []ssa.Instruction
+	for _, user := range *variable.Referrers() {
+		switch user.(type) {
+		case *ssa.UnOp:
+			loads = append(loads, user)
+		case *ssa.Store:
+			stores = append(stores, user)
+		}
+	}
+	return len(stores) > 0 && slices.ContainsFunc(loads, func(load ssa.Instruction) bool {
+		return !slices.ContainsFunc(stores, func(store ssa.Instruction) bool { return precedes(store, load) })
 	})
 }
 
-// refreshes reports whether an event of one attempt may give the next one another resource version.
-func refreshes(f *flow.Func, e *flow.Event, update model.Request) bool {
-	original := update.Object
-	for original.Kind == summary.Copy {
-		original = original.Args[0]
+func precedes(a, b ssa.Instruction) bool {
+	if block := a.Block(); block == b.Block() {
+		return slices.Index(block.Instrs, a) < slices.Index(block.Instrs, b)
 	}
-	switch e.Kind {
-	case model.Requested:
-		return e.Note == model.Get && model.RequestOf(f, e).Object == original
-	case flow.Havoc:
-		return e.Args[0] == original || e.Args[0] == update.Object
-	case flow.Write, flow.Foreign:
-		// Storing the answer to the update is no refresh, but it is not the same version either.
-		v, field := e.Args[1], e.Args[0].Field()
-		return v.Type == nil || v.Type.Has(model.Object) && v != update.Object || field != nil && (field.Name == model.VersionField.Name || field.Name == model.Meta.Name)
-	}
-	return false
+	return a.Block().Dominates(b.Block())
 }

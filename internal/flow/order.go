@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
@@ -148,8 +149,19 @@ func (v *Value) fixedBefore(time int) bool {
 // grown marks v with the loop's order if v is old with something added.
 func (f *Func) grown(v, old *Value, loop *Loop) *Value { return f.grownFrom(v, loop, old) }
 
+// nextPass returns v as the variable phi takes it along the current edge, which may lead into a loop's next pass.
+func (x *executor) nextPass(phi *ssa.Phi, v *Value) *Value {
+	loop := x.loop
+	for r := x.regionOf[x.block.Index]; r != x.whole; r, loop = r.parent, loop.Parent {
+		if r.header == phi.Block() {
+			return x.grownFrom(v, loop, x.value(phi))
+		}
+	}
+	return v
+}
+
 func (f *Func) grownFrom(v *Value, loop *Loop, old ...*Value) *Value {
-	if loop.order == nil || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) || !f.extends(v, old) {
+	if loop.order == nil || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) || !f.extends(v, old, loop) {
 		return v
 	}
 	if slices.ContainsFunc(f.OwnDisorder(v, f.Now()), func(mark *Value) bool {
@@ -167,24 +179,49 @@ func (f *Func) grownFrom(v *Value, loop *Loop, old ...*Value) *Value {
 }
 
 // extends reports whether, on some path, v is one of old with more in it, and has not been sorted since.
-func (f *Func) extends(v *Value, old []*Value) bool {
-	seen := map[*Value]bool{}
-	var reaches func(v *Value, added bool) bool
-	reaches = func(v *Value, added bool) bool {
+func (f *Func) extends(v *Value, old []*Value, loop *Loop) bool {
+	seen, oneKey := map[*Value]bool{}, f.oneKey(loop)
+	var reaches func(part *Value, added bool) bool
+	reaches = func(part *Value, added bool) bool {
 		switch {
-		case v.Settled || seen[v] || len(seen) > maxWalk:
+		case part.Settled || seen[part] || len(seen) > maxWalk:
 			return false
-		case slices.Contains(old, v):
-			return added
+		case slices.Contains(old, part):
+			// What a filter returns is empty if its argument is.
+			return added || part != v && v.Type.Is(summary.Slice) && f.Overlap(f.And(f.path, oneKey.Not()), f.And(f.Empty(part, f.Now()), f.Empty(v, f.Now()).Not()))
 		}
-		seen[v] = true
-		sources, adds := f.sourcesOf(v)
+		seen[part] = true
+		sources, adds := f.sourcesOf(part)
+		adds = adds && !f.Implies(part.Cond, oneKey)
 		return slices.ContainsFunc(sources, func(source *Value) bool { return reaches(source, added || adds) })
 	}
 	return reaches(v, false)
 }
 
-// sourcesOf returns the lists or texts that v is made of, and whether it is longer than any of them.
+// oneKey returns the condition under which this pass has the only key that the loop looks for.
+// What happens under it happens once, and so in no order.
+func (f *Func) oneKey(loop *Loop) Cond {
+	var test *Event
+	for _, e := range slices.Backward(f.Events) {
+		switch {
+		case e.Time < loop.Start:
+		case e.Kind != Compared || e.Loop != loop || !e.Args[0].Marked(MapKey) || e.Args[1].Kind != summary.Const:
+			continue
+		case test == nil:
+			test = e
+			continue
+		case test.Args[0] == e.Args[0]:
+			return bdd.False
+		}
+		break
+	}
+	if test == nil {
+		return bdd.False
+	}
+	return f.Equal(test.Args[0], test.Args[1])
+}
+
+// sourcesOf returns the lists or texts that v is made of, and whether it is surely longer than each.
 func (f *Func) sourcesOf(v *Value) (sources []*Value, adds bool) {
 	switch {
 	case v.Kind == summary.Choice:
@@ -196,9 +233,9 @@ func (f *Func) sourcesOf(v *Value) (sources []*Value, adds bool) {
 	case v.Kind == summary.Derived && v.Tag != Holds && KeepsOrder(v):
 		return v.Args, true
 	case v.Kind == summary.Fresh && v.Args[0].Kind == summary.Record:
-		// A summary says only what a slice holds. What a filter returns holds one list, and is empty if that is.
+		// A summary says only what a slice holds.
 		if held := f.Part(v.Args[0], heldField); held.Tag == Holds {
-			return held.Args, len(held.Args) > 1 || f.Overlap(f.path, f.And(f.Empty(held.Args[0], f.Now()), f.Empty(v, f.Now()).Not()))
+			return held.Args, len(held.Args) > 1
 		}
 	}
 	return nil, false

@@ -1,9 +1,11 @@
 package model
 
 import (
+	"iter"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
@@ -21,6 +23,12 @@ func (c Change) Certain() bool { return c.Kind != flow.Havoc }
 
 // In reports whether the change is to the named top-level field.
 func (c Change) In(field string) bool { return len(c.Path) > 0 && c.Path[0].Name == field }
+
+// Touches reports whether one of two changes to an object covers the other.
+func (c Change) Touches(other Change) bool {
+	shared := min(len(c.Path), len(other.Path))
+	return slices.EqualFunc(c.Path[:shared], other.Path[:shared], func(a, b *flow.Field) bool { return a.Name == b.Name })
+}
 
 // A History is what a function does to the objects that it sends or fetches.
 type History struct {
@@ -50,19 +58,26 @@ func HistoryOf(f *flow.Func) *History {
 
 // add files a write under everything that its place lies in or is reached from.
 func (h *History) add(e *flow.Event) {
-	const maxHops = 12
 	var path []*flow.Field
-	for place, hops := e.Args[0], 0; place != nil && hops < maxHops; {
+	for place := range Outwards(e.Args[0]) {
 		h.changes[place] = append(h.changes[place], Change{e, place, path})
-		if place.Kind != summary.Address {
-			place = place.Home
-			hops++
-			continue
-		}
-		if field := place.Field(); field != nil && !field.Ghost() {
+		if field := place.Field(); place.Kind == summary.Address && field != nil && !field.Ghost() {
 			path = append([]*flow.Field{field}, path...)
 		}
-		place = place.Parent()
+	}
+}
+
+// Outwards yields a place, and then each one that it lies in or was reached from.
+func Outwards(place *flow.Value) iter.Seq[*flow.Value] {
+	const farthest = 32 // a list may link to itself
+	return func(yield func(*flow.Value) bool) {
+		for steps := 0; place != nil && steps < farthest && yield(place); steps++ {
+			if place.Kind == summary.Address {
+				place = place.Parent()
+			} else {
+				place = place.Home
+			}
+		}
 	}
 }
 
@@ -76,13 +91,18 @@ func (h *History) Changes(object *flow.Value, after, before int, under flow.Cond
 	return changes
 }
 
-// Unsent returns the condition under which a change has been made, and its object has been
-// neither read nor written since, at the given time.
-func (h *History) Unsent(c Change, time int) flow.Cond {
+// unsent returns the condition under which a change has been made, and its object has been
+// neither read, written nor replaced since, at the given time.
+func (h *History) unsent(c Change, time int) flow.Cond {
 	cond := c.Cond
 	for _, r := range h.Requests {
 		if r.Object == c.Object && c.Time < r.Time && r.Time < time {
 			cond = h.And(cond, r.Cond.Not())
+		}
+	}
+	for _, whole := range c.Object.Writes() {
+		if whole.Kind == flow.Write && c.Time < whole.Time && whole.Time < time {
+			cond = h.And(cond, whole.Cond.Not())
 		}
 	}
 	return cond
@@ -92,20 +112,54 @@ func (h *History) Unsent(c Change, time int) flow.Cond {
 // as of the given time, on the paths of under.
 func (h *History) Pending(object *flow.Value, time int, under flow.Cond) (pending []Change) {
 	for _, c := range h.Changes(object, 0, time, under) {
-		if c.Certain() && !c.Repeat && len(c.Path) > 0 && h.And(h.Unsent(c, time), under) != bdd.False {
+		if c.Certain() && !c.Repeat && len(c.Path) > 0 && h.Overlap(h.unsent(c, time), under) {
 			pending = append(pending, c)
 		}
 	}
 	return pending
 }
 
-// Hides reports whether, after a change, a callee that gets the object does more than its summary shows.
-func (h *History) Hides(c Change) bool {
-	return slices.ContainsFunc(h.Events, func(e *flow.Event) bool {
-		if e.Kind != flow.Called || e.Time < c.Time || e.Call.Summary == nil || !e.Call.Summary.Acts || !h.Overlap(e.Cond, c.Cond) {
-			return false
-		}
-		return slices.ContainsFunc(e.Args, func(arg *flow.Value) bool { return arg.Object() == c.Object }) &&
-			!slices.ContainsFunc(h.Requests, func(r Request) bool { return r.Instr == e.Instr })
+// Escapes reports whether, between a change and the given time, the object goes to a call
+// that may send it in a way that the history does not show.
+func (h *History) Escapes(c Change, before int) bool {
+	// A call that is seen to send the object is taken to do no more with it.
+	sends := func(call ssa.Instruction) bool {
+		return slices.ContainsFunc(h.Requests, func(r Request) bool { return r.Instr == call && r.Object == c.Object })
+	}
+	return slices.ContainsFunc(h.Changes(c.Object, c.Time, before, c.Cond), func(later Change) bool {
+		return !later.Certain() && len(later.Path) == 0 && (later.Instr != c.Instr || !sends(later.Instr))
+	}) || slices.ContainsFunc(h.Events, func(e *flow.Event) bool {
+		return e.Kind == flow.Called && c.Time < e.Time && e.Time < before && e.Call.Summary != nil && e.Call.Summary.Acts && h.Overlap(e.Cond, c.Cond) &&
+			!sends(e.Instr) && slices.ContainsFunc(e.Args, func(arg *flow.Value) bool { return h.leadsTo(arg, c.Object, e) })
 	})
+}
+
+// leadsTo reports whether an argument of a call is the object, a part or a copy of it, or a struct that holds it.
+func (h *History) leadsTo(arg, object *flow.Value, call *flow.Event) (found bool) {
+	if arg.Type.Scalar() {
+		return false
+	}
+	h.Walk(arg, call.Time, func(v *flow.Value) bool {
+		found = found || v.Object() == object || v.Kind == summary.Snapshot && v.Args[0].Object() == object
+		return !found && !v.Type.Scalar()
+	})
+	return found || object.Within(arg)
+}
+
+// AnsweredBy reports whether v is the object that a generated client returns for the request.
+func (r Request) AnsweredBy(f *flow.Func, v *flow.Value) bool {
+	return v.Kind == summary.Fresh && slices.ContainsFunc(f.Cases(v.Args[0], v.Cond), func(c flow.Case) bool {
+		return c.Value.Kind == summary.Echo && c.Value.Time == r.Time+1
+	})
+}
+
+// WrittenMap returns the map of which an event sets or deletes an entry, or nil.
+func WrittenMap(e *flow.Event) *flow.Value {
+	if e.Kind != flow.Write {
+		return nil
+	}
+	if entry := e.Args[0]; entry.Kind == summary.Address && entry.Field() == nil && entry.Parent().Type.Is(summary.Map) {
+		return entry.Parent()
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -71,7 +72,11 @@ func (m modelled) readText() *flow.Value {
 }
 
 func (m modelled) hash() *flow.Value {
-	m.EmitNote(Exposed, "a hash", m.Args[0])
+	data := m.Args[0]
+	if data.Type.Is(summary.Interface) {
+		data = m.Read(m.Address(data, textField))
+	}
+	m.EmitNote(Exposed, "a hash", data)
 	return nil
 }
 
@@ -102,6 +107,9 @@ func quoting(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
 
 // expose notes a slice or text that is stored in an API object.
 func expose(f *flow.Func, place, v *flow.Value) {
+	if root := v.Root(); v.Type.Is(summary.String) && root.Kind == summary.Input && root.Type.Is(summary.Map) {
+		v = root // any entry of a parameter may be the one that is copied
+	}
 	if v.Kind == summary.Const || v.Kind == summary.Zero || !mayHaveOrder(v) {
 		return
 	}
@@ -109,7 +117,7 @@ func expose(f *flow.Func, place, v *flow.Value) {
 	if home := place.Object().Home; field == nil && home != nil {
 		field = home.Field()
 	}
-	if OfAPI(field) && !field.Owner.Has(List) {
+	if OfAPI(field) && !field.Owner.Has(List) && !isOptions(field.Owner) {
 		f.EmitNote(Exposed, ShortName(field.Owner)+"."+field.Name, v)
 	}
 }
@@ -122,4 +130,9 @@ func mayHaveOrder(v *flow.Value) bool {
 		return v.Kind == summary.Fresh && v.Type.Element().Is(summary.String)
 	}
 	return v.Type.Is(summary.Slice) || v.Type.Is(summary.Map)
+}
+
+// isOptions reports whether t holds the options of a request, which are in no object.
+func isOptions(t *flow.Type) bool {
+	return kube.IsBuiltIn(t.Name) && strings.HasSuffix(t.Name, "Options")
 }

@@ -1,0 +1,47 @@
+package lostupdate
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// isMeant reports whether the program makes a change for the server, and not for its own reading.
+func (c checker) isMeant(change model.Change) bool {
+	return !c.buildsLiteral(change) && (change.In("Status") || !c.fillsDefault(change))
+}
+
+// buildsLiteral reports whether the change only helps to build an object that was never fetched.
+func (c checker) buildsLiteral(change model.Change) bool {
+	versions := c.Cases(c.Load(c.Address(change.Object, model.Meta, model.VersionField), change.Time), change.Cond)
+	return change.Object.Kind == summary.Fresh && !slices.ContainsFunc(versions, func(version flow.Case) bool { return version.Value.Kind != summary.Zero })
+}
+
+// fillsDefault reports whether a change only fills in a field that was unset, or a part of such a field.
+func (c checker) fillsDefault(change model.Change) bool {
+	for place := range model.Outwards(change.Args[0]) {
+		if place == change.Object || change.In(model.Meta.Name) {
+			break
+		}
+		if place.Field() != nil && c.wasUnset(c.Load(place, change.Time), change.Cond) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c checker) wasUnset(old *flow.Value, under flow.Cond) bool {
+	switch {
+	case old.Type.Is(summary.Pointer):
+		return old.Kind == summary.Fresh || c.Implies(under, c.Nil(old))
+	case old.Type.Is(summary.Slice):
+		return old.Kind == summary.Fresh || c.Implies(under, c.Empty(old, c.Now()))
+	case old.Type.Is(summary.Map):
+		return c.Implies(under, c.Nil(old))
+	case old.Type.Is(summary.String) || old.Type.Is(summary.Int):
+		return c.Implies(under, c.Equal(old, c.Zero(old.Type, nil)))
+	}
+	return false
+}

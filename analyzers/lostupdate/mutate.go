@@ -1,0 +1,87 @@
+package lostupdate
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// checkMutate reports what is set before a CreateOrUpdate whose mutate function sets nothing but an owner.
+func (c checker) checkMutate(r model.Request) {
+	if slices.ContainsFunc(c.Changes(r.Object, r.Time, c.Now(), r.Cond), func(change model.Change) bool {
+		return change.Instr == r.Instr && !inMetadata(change, "OwnerReferences")
+	}) {
+		return
+	}
+	report := func(pos token.Pos, path []*flow.Field, trail *flow.Trail) {
+		c.findings.Add(finding.Finding{
+			Pos: pos, Category: mutate, Cause: r.Event,
+			Trace:   finding.Trace(nil).Into(trail).Into(r.Trail).At(r.Stand, "this fetches into the object, and its mutate function sets nothing"),
+			Message: fmt.Sprintf("%s is set before %s, so an existing object never gets it; set it in the mutate function", finding.Spell(path), c.findings.CallName(r.Stand)),
+		})
+	}
+	changes := c.Pending(r.Object, r.Time, r.Cond)
+	switch e, content := c.built(r); {
+	case e == nil || e.Instr == r.Instr:
+	case content.Kind == summary.Snapshot:
+		changes = append(c.Pending(content.Args[0], e.Time, r.Cond), changes...)
+	default:
+		if path := c.firstContent(content, nil); path != nil {
+			report(flow.Pos(e.Instr), path, nil)
+		}
+	}
+	for _, change := range changes {
+		if isContent(change.Path) && !judgedInCallee(change, r) {
+			report(change.Entry, change.Path, change.Trail)
+		}
+	}
+}
+
+// isContent reports whether a path leads to something that an existing object is updated with.
+func isContent(path []*flow.Field) bool {
+	if path[0].Name == model.Meta.Name {
+		return len(path) > 1 && (path[1].Name == "Labels" || path[1].Name == "Annotations")
+	}
+	// The content of an Unstructured may be no more than its kind and name.
+	return path[0].Name != "TypeMeta" && !path[0].Owner.Named(kube.Unstructured)
+}
+
+// built returns the assignment or the call that gave the object of a request all its fields at once, and those fields.
+func (c checker) built(r model.Request) (at *flow.Event, content *flow.Value) {
+	for _, e := range c.Events {
+		switch {
+		case e.Time >= r.Time:
+			return at, content
+		case e.Kind == flow.Write && e.Args[0] == r.Object:
+			at, content = e, e.Args[1]
+		case e.Kind == flow.Called && r.Object.Kind == summary.Fresh && r.Object.Source == nil && e.Time < r.Object.Time:
+			at, content = e, r.Object.Args[0]
+		case e.Kind == model.Requested && e.Args[0] == r.Object:
+			at = nil
+		}
+	}
+	return at, content
+}
+
+// firstContent returns the path to a field of a literal for which isContent holds, or nil.
+func (c checker) firstContent(literal *flow.Value, outer []*flow.Field) []*flow.Field {
+	if literal.Kind != summary.Record {
+		return nil
+	}
+	for _, field := range literal.Fields {
+		path := append(slices.Clone(outer), field)
+		if outer == nil && field.Name == model.Meta.Name {
+			path = c.firstContent(c.Part(literal, field), path)
+		}
+		if path != nil && !field.Ghost() && isContent(path) {
+			return path
+		}
+	}
+	return c.firstContent(literal.Args[0], outer)
+}

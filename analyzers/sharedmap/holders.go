@@ -1,0 +1,201 @@
+package sharedmap
+
+import (
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// A holder is a field of an API struct that has a map at some time.
+type holder struct {
+	// place is the field's address. For the object that the map came in, it may be the field's value.
+	place *flow.Value
+	// event gives the field the map. It is nil for the object that the map came in.
+	event *flow.Event
+	// copied is set if the event copies a whole struct into a variable, and literal if that struct was built here.
+	copied, literal bool
+	// restored is set if the field is given the map that it already has.
+	restored bool
+	// copies are the holders that copying this one's variable makes.
+	copies []*holder
+}
+
+func (h *holder) name() string {
+	path := h.place.Path()
+	for len(path) > 1 && !model.OfAPI(path[0]) {
+		path = path[1:]
+	}
+	owner := path[0].Owner
+	if owner.Name == "" {
+		owner = h.place.Root().Type
+	}
+	if owner == nil || owner.Name == "" {
+		return finding.Spell(path)
+	}
+	return model.ShortName(owner) + "." + finding.Spell(path)
+}
+
+// variable returns the variable or literal of this function that the holder is a field of, or nil.
+func (h *holder) variable() *flow.Value {
+	if _, ok := h.place.Object().Source.(*ssa.Alloc); ok {
+		return h.place.Object()
+	}
+	return nil
+}
+
+// stores are the ways in which a function puts maps into API structs.
+type stores struct {
+	*flow.Func
+	// direct are those that name the field, by map.
+	direct map[*flow.Value][]holder
+	// structs are assignments of whole structs, which take along whatever maps those hold.
+	structs []*flow.Event
+	known   map[*flow.Value][]*holder
+}
+
+func storesOf(f *flow.Func) *stores {
+	s := &stores{Func: f, direct: map[*flow.Value][]holder{}, known: map[*flow.Value][]*holder{}}
+	for _, e := range f.Events {
+		switch {
+		case e.Repeat:
+		case e.Kind == flow.Called && e.Call.Summary != nil && e.Call.Result != nil:
+			s.add(e, e.Call.Result, nil, 0)
+		case e.Kind == flow.Write:
+			if s.add(e, e.Args[1], e.Args[0], 0); e.Args[1].Type.Is(summary.Struct) {
+				s.structs = append(s.structs, e)
+			}
+		}
+	}
+	return s
+}
+
+// add notes the maps in v, and in what a callee has built in it. v is at place, if that is not nil.
+func (s *stores) add(e *flow.Event, v, place *flow.Value, depth int) {
+	const deepest = 10
+	if depth > deepest || v.Type.Scalar() {
+		return
+	}
+	for _, c := range s.Cases(v, e.Cond) {
+		switch v := c.Value; {
+		case v.Type.Is(summary.Map):
+			if place != nil && place.Kind == summary.Address && model.OfAPI(place.Field()) {
+				s.direct[v] = append(s.direct[v], holder{place: place, event: e})
+			}
+		case v.Kind == summary.Fresh && v.Source == nil && v.Type.Is(summary.Pointer) && (v.Time > e.Time || !e.Own()):
+			s.add(e, v.Args[0], v, depth+1)
+		case v.Kind == summary.Record:
+			for i, field := range v.Fields {
+				var inner *flow.Value
+				if place != nil && !field.Ghost() {
+					inner = s.Address(place, field)
+				}
+				s.add(e, v.Args[i+1], inner, depth+1)
+			}
+		}
+	}
+}
+
+// holders lists the fields that have the map m at any time, each once and in the order in which they get it.
+func (s *stores) holders(m *flow.Value) []*holder {
+	if holders, ok := s.known[m]; ok {
+		return holders
+	}
+	t := &tracker{Func: s.Func, m: m}
+	if origin := originOf(m); origin != nil {
+		t.holders = append(t.holders, &holder{place: origin})
+	}
+	direct := s.direct[m]
+	for _, e := range s.structs {
+		for ; len(direct) > 0 && direct[0].event.Time <= e.Time; direct = direct[1:] {
+			t.store(direct[0].place, direct[0].event)
+		}
+		t.copyStruct(e)
+	}
+	for _, h := range direct {
+		t.store(h.place, h.event)
+	}
+	s.known[m] = t.holders
+	return t.holders
+}
+
+// A tracker follows one map through a function.
+type tracker struct {
+	*flow.Func
+	m       *flow.Value
+	holders []*holder
+}
+
+// store returns the holder at a place that an event gives the map.
+func (t *tracker) store(place *flow.Value, e *flow.Event) *holder {
+	i := slices.IndexFunc(t.holders, func(h *holder) bool { return h.place == place })
+	if i < 0 && len(t.holders) > 0 && t.holders[0].event == nil && e.Kind == flow.Write && holding(t.Func, place, t.m, e.Time, e.Cond) != bdd.False {
+		i = 0 // it was there from the start
+	}
+	if i >= 0 {
+		t.holders[i].restored = true
+		return t.holders[i]
+	}
+	h := &holder{place: place, event: e}
+	h.copied = e.Kind == flow.Write && e.Args[0] == h.variable()
+	t.holders = append(t.holders, h)
+	return h
+}
+
+// copyStruct adds the holders that an assignment of a whole struct makes.
+func (t *tracker) copyStruct(e *flow.Event) {
+	name := e.Args[1].Type.Name
+	for _, source := range slices.Clone(t.holders) {
+		path := source.place.Path()
+		i := slices.IndexFunc(path, func(field *flow.Field) bool { return name != "" && field.Owner.Named(name) })
+		if i < 0 {
+			continue
+		}
+		place := t.Address(e.Args[0], path[i:]...)
+		if place == source.place || holding(t.Func, place, t.m, e.Time+1, e.Cond) == bdd.False {
+			continue
+		}
+		if made := t.store(place, e); source.isCopiedBy(e) {
+			source.copies = append(source.copies, made)
+			made.literal = made.literal || !source.copied || source.literal
+		}
+	}
+}
+
+// originOf returns the field of the object in which a map came into the function, or nil.
+func originOf(m *flow.Value) *flow.Value {
+	switch {
+	case model.OfAPI(m.Field()):
+		return m
+	case (m.Kind == summary.Echo || m.Kind == summary.Blur) && m.Home != nil && model.OfAPI(m.Home.Field()):
+		return m.Home
+	}
+	return nil
+}
+
+// isCopiedBy reports whether an assignment copies all of the holder's variable.
+func (h *holder) isCopiedBy(assignment *flow.Event) bool {
+	variable, v := h.variable(), assignment.Args[1]
+	if variable == nil || h.event != nil && h.event.Time >= assignment.Time {
+		return false
+	}
+	if v.Kind == summary.Snapshot && v.Args[0].Kind == summary.Fresh {
+		return v.Args[0] == variable
+	}
+	return variable.Type.Named(v.Type.Name)
+}
+
+// holding returns the part of under on which m is at place, just before the given time.
+func holding(f *flow.Func, place, m *flow.Value, time int, under flow.Cond) flow.Cond {
+	for _, c := range f.Cases(f.Load(place, time), under) {
+		if c.Value == m {
+			return c.Cond
+		}
+	}
+	return bdd.False
+}
