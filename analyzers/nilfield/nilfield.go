@@ -25,13 +25,14 @@ var Analyzer = rule.New(rule.Rule{
 	Name:       "nilfield",
 	Doc:        doc,
 	Severity:   rule.Error,
-	Categories: []rule.Category{{Name: contradiction}, {Name: absent}, {Name: optional, OptIn: true}, {Name: unset}},
+	Categories: []rule.Category{{Name: contradiction}, {Name: tested, OptIn: true}, {Name: absent}, {Name: optional, OptIn: true}, {Name: unset}},
 	Requires:   engine.Requires,
 	Run:        func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 
 const (
 	contradiction = "contradiction"
+	tested        = "tested"
 	absent        = "absent"
 	optional      = "optional"
 	unset         = "unset"
@@ -49,12 +50,13 @@ func check(s *finding.Set, f *flow.Func) {
 }
 
 func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
-	if !rule.Enabled(s.Pass, contradiction) {
-		return false
-	}
 	for _, c := range f.Cases(e.Args[0], e.Cond) {
+		category := tested
+		if model.IsOptional(c.Value) {
+			category = contradiction
+		}
 		test := model.Contradiction(f, e, c.Value)
-		if test == nil {
+		if test == nil || !rule.Enabled(s.Pass, category) {
 			continue
 		}
 		how, step := "the nil test before it does not rule that out", "it is tested for nil here, and the code goes on with nil"
@@ -62,7 +64,7 @@ func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
 			how, step = "its nil test comes too late", "it is tested for nil only here"
 		}
 		s.Add(finding.Finding{
-			Pos: e.Stand, Category: contradiction, Cause: c.Value, Trace: finding.Trace(nil).At(test.Stand, step).Into(e.Trail),
+			Pos: e.Stand, Category: category, Cause: c.Value, Trace: finding.Trace(nil).At(test.Stand, step).Into(e.Trail),
 			Message: fmt.Sprintf("%s may be nil, and %s; this dereference then panics", pointerName(s, e, c.Value), how),
 		})
 		return true
@@ -78,7 +80,7 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 			category, why = absent, "is nil when there is none"
 		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "":
 			category, why = unset, "has not been set"
-		case !w.Literal() && w.Value.Field().Traits&model.Optional != 0 && e.Note != model.Reported:
+		case !w.Literal() && model.IsOptional(w.Value) && e.Note != model.Reported:
 			category, why = optional, "is optional"
 		}
 		if category != "" && rule.Enabled(s.Pass, category) {

@@ -54,8 +54,12 @@ func checkTests(s *finding.Set, f *flow.Func) {
 		if e.Kind != model.Tested {
 			continue
 		}
-		for _, found := range model.NotFounds(f, e.Args[0], e.Cond) {
-			if found.Flattened != nil {
+		all := model.NotFounds(f, e.Args[0], e.Cond)
+		for _, found := range all {
+			// A helper that hides one NotFound and passes on another does so to tell them apart.
+			if found.Flattened != nil && !slices.ContainsFunc(all, func(visible model.NotFound) bool {
+				return visible.Flattened == nil && visible.Origin.Trail.Site == found.Origin.Trail.Site && visible.Origin.Trail.Innermost().Site != found.Origin.Trail.Innermost().Site
+			}) {
 				s.Add(finding.Finding{
 					Pos: e.Stand, Category: flattened,
 					Message: fmt.Sprintf("%s can't recognise the NotFound of %s, which has lost its identity; wrap it with %%w or give the wrapper an Unwrap method", s.CallName(e.Stand), found.Verb),

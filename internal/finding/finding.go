@@ -37,10 +37,7 @@ type Set struct {
 	remote  map[token.Position]token.Pos
 }
 
-type place struct {
-	pos, end token.Pos
-	category string
-}
+type place struct{ pos, end token.Pos }
 
 // Check calls each check for all functions, one check after the other, and reports what they add.
 func Check(pass *analysis.Pass, checks ...func(*Set, *flow.Func)) {
@@ -87,7 +84,7 @@ func (s *Set) Add(f Finding) {
 
 // span keeps a finding on the line of its misuse, since directives and baselines go by lines.
 func (s *Set) span(f Finding) place {
-	at := place{f.Node.Pos(), f.Node.End(), f.Category}
+	at := place{f.Node.Pos(), f.Node.End()}
 	file := s.Fset.File(at.pos)
 	if f.Pos.IsValid() && file.Line(f.Pos) != file.Line(at.pos) {
 		at.pos = f.Pos

@@ -85,6 +85,14 @@ func (m *summariser) steps() {
 		summariser: m, needs: map[needKey]int{}, needCount: map[*EventKind]int{}, effects: map[effectKey]bool{},
 		perRoot: map[*Value]int{}, mergeable: map[needKey]int{},
 	}
+	// What a callback is given must be exported before the writes to it can be.
+	for _, e := range m.Events {
+		if e.Kind == invoke && !e.Repeat && l.Overlap(e.Cond, l.returns) {
+			for _, arg := range e.Args[2:] {
+				l.value(arg, e.Cond, 1)
+			}
+		}
+	}
 	for _, e := range m.Events {
 		switch e.Kind.reach {
 		case Need, ValueNeed, HeldNeed:

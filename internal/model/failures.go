@@ -33,6 +33,10 @@ func (l *Library) Relies(place *flow.Value, loaded ssa.Value) bool {
 	if !OfAPI(field) || field.Type.Is(summary.Int) || field.Type.Is(summary.Bool) || field.Type.Is(summary.Pointer) || field.Type.Is(summary.Map) {
 		return false
 	}
+	// An empty pod spec, say, is how programs tell a builder that there is no current one.
+	if t := field.Type; t.Is(summary.Struct) && kube.IsBuiltIn(t.Name) || t.Is(summary.Slice) && kube.IsBuiltIn(t.Elem.Name) {
+		return false
+	}
 	top := place
 	for top.Parent().Kind == summary.Address && OfAPI(top.Parent().Field()) && !top.Field().Owner.Has(Object) {
 		top = top.Parent()

@@ -126,7 +126,7 @@ func (m *Markers) readFields(fields *ast.StructType, info *types.Info, defaulted
 		required := !hasMarker(doc, "kubebuilder:validation:Optional") &&
 			(hasMarker(doc, "kubebuilder:validation:Required") || hasMarker(doc, "required", "k8s:required") && !hasMarker(doc, "optional"))
 		for _, name := range field.Names {
-			if required || hasMarker(doc, "default", "kubebuilder:default") || defaulted[info.Defs[name]] {
+			if required || hasMarker(doc, "default", "kubebuilder:default") || defaulted[info.Defs[name]] && isPointer(info.TypeOf(field.Type)) {
 				m.Filled = append(m.Filled, name.Name)
 			} else if optional {
 				m.Optional = append(m.Optional, name.Name)
@@ -157,4 +157,9 @@ func hasMarker(groups []*ast.CommentGroup, names ...string) bool {
 		}
 	}
 	return false
+}
+
+func isPointer(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Pointer)
+	return ok
 }

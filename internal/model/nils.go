@@ -1,8 +1,11 @@
 package model
 
 import (
+	"go/types"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
@@ -43,7 +46,9 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		}
 		switch {
 		case w.Literal():
-			w.Origin = c.Value.Trail
+			if likely := f.And(e.Cond, unlikely(f).Not()); likely == bdd.False || f.Overlap(likely, w.Cond) {
+				w.Origin = c.Value.Trail
+			}
 		case IsFetched(f, c.Value) && !alwaysSet(c.Value):
 			w.Origin = OriginOf(c.Value)
 		case c.Echo != nil && c.Value.Kind == summary.Fresh && w.Cond == c.Cond:
@@ -59,6 +64,38 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		}
 	}
 	return witnesses
+}
+
+// unlikely returns the paths that programs leave open without meaning them: all of several
+// alternative parameters being nil, or a value of an enumeration that matches none of the cases.
+func unlikely(f *flow.Func) flow.Cond {
+	cond := bdd.False
+	if tested := slices.DeleteFunc(slices.Clone(f.Inputs), func(v *flow.Value) bool { return len(f.NilTests(v)) == 0 }); len(tested) > 1 {
+		cond = bdd.True
+		for _, input := range tested {
+			cond = f.And(cond, f.Nil(input))
+		}
+	}
+	matches := map[*flow.Value][]flow.Cond{}
+	var enumerations []*flow.Value
+	for _, e := range f.Events {
+		if e.Kind != flow.Compared || e.Args[1].Kind != summary.Const {
+			continue
+		}
+		if _, named := types.Unalias(e.Instr.(*ssa.BinOp).X.Type()).(*types.Named); named {
+			if matches[e.Args[0]] = append(matches[e.Args[0]], f.Equal(e.Args[0], e.Args[1])); len(matches[e.Args[0]]) == 2 {
+				enumerations = append(enumerations, e.Args[0])
+			}
+		}
+	}
+	for _, v := range enumerations {
+		none := bdd.True
+		for _, match := range matches[v] {
+			none = f.If(match, bdd.False, none)
+		}
+		cond = f.If(none, bdd.True, cond)
+	}
+	return cond
 }
 
 func mayWitness(f *flow.Func, v *flow.Value) bool {
@@ -88,7 +125,9 @@ func IsFetched(f *flow.Func, v *flow.Value) bool {
 	case root.Marked(Fetched) || root.Marked(Cached):
 		return true
 	case root.Kind == summary.Input && f.Open && int(root.Int) < len(f.SSA.Params):
-		return OfAPI(v.Path()[0]) || kube.IsInformerEvent(root.Type.Name)
+		// The maps of a status are the controller's own, which it has often made before the call.
+		path := v.Path()
+		return (OfAPI(path[0]) || kube.IsInformerEvent(root.Type.Name)) && (path[0].Name != "Status" || !v.Type.Is(summary.Map))
 	}
 	return false
 }
@@ -121,16 +160,33 @@ func alwaysSet(v *flow.Value) bool {
 
 // Contradiction returns the function's own nil test of v that a dereference of v ignores, or nil.
 func Contradiction(f *flow.Func, deref *flow.Event, v *flow.Value) *flow.Event {
-	if v.Kind == summary.Zero && v.Tag != Absent {
+	tests := f.NilTests(v)
+	if len(tests) == 0 || v.Kind == summary.Zero && v.Tag != Absent || v.Field() != nil && v.Field().Traits&(Filled|ServerDefault) != 0 {
 		return nil
 	}
-	for _, test := range f.NilTests(v) {
-		// A test that comes later may be one too many, unless the pointer is known to be optional.
+	isNil := func(e *flow.Event) flow.Cond {
+		for _, c := range f.Cases(e.Args[0], f.And(e.Cond, f.Nil(e.Args[0]))) {
+			if c.Value == v {
+				return f.And(c.Cond, f.Nil(v))
+			}
+		}
+		return bdd.False
+	}
+	panics := f.Surely(isNil(deref), deref.Cond)
+	// Only the first dereference on a path can panic.
+	for _, e := range f.Events {
+		if panics != bdd.False && e.Kind == flow.Deref && e.Time < deref.Time && e.Args[0] == v {
+			panics = f.And(panics, e.Cond.Not())
+		}
+	}
+	for _, test := range tests {
+		// A test of one of several values says little about each, and a later pass tests another element.
 		late := test.Time > deref.Time
-		if late && (!deref.Own() || test.Repeat || v.Kind != summary.Input && v.Kind != summary.Zero && !OfAPI(v.Field())) {
+		if panics == bdd.False || test.Args[0] != deref.Args[0] && f.Only(test.Args[0], test.Cond) != v || test.Repeat != deref.Repeat ||
+			late && (!deref.Own() || v.Kind != summary.Input && v.Kind != summary.Zero && !OfAPI(v.Field())) {
 			continue
 		}
-		if f.Overlap(f.And(deref.Cond, f.Nil(deref.Args[0])), f.And(test.Cond, f.Nil(test.Args[0]))) {
+		if f.Overlap(panics, isNil(test)) {
 			return test
 		}
 	}
@@ -144,3 +200,6 @@ func ShortName(t *flow.Type) string {
 	}
 	return t.Name[strings.LastIndexByte(t.Name, '.')+1:]
 }
+
+// IsOptional reports whether v is a field that a stored object may lack.
+func IsOptional(v *flow.Value) bool { return v.Field() != nil && v.Field().Traits&Optional != 0 }

@@ -84,11 +84,25 @@ func classifyNils(f *flow.Func, e *flow.Event) {
 			if zero.Tag == "" && zero.Text == "" && zero.Type.Is(summary.Pointer) {
 				zero.Tag = Absent
 			}
+			if where := f.And(c.Cond, nilInput(f)); where != bdd.False {
+				results[i] = f.Choice(where, f.Zero(zero.Type, nil), results[i])
+			}
 			if where := f.And(c.Cond, doubtful); where != bdd.False {
 				results[i] = f.Choice(where, besideError(f, zero, failing), results[i])
 			}
 		}
 	}
+}
+
+// nilInput returns the condition under which the function finds a pointer parameter nil.
+// Nil for nil is a courtesy, and no sign that any caller passes nil.
+func nilInput(f *flow.Func) (isNil flow.Cond) {
+	for _, input := range f.Inputs {
+		if len(f.NilTests(input)) > 0 {
+			isNil = f.Or(isNil, f.Nil(input))
+		}
+	}
+	return isNil
 }
 
 func besideError(f *flow.Func, zero *flow.Value, failing flow.Cond) *flow.Value {
@@ -107,7 +121,7 @@ const Reported = "reported"
 // Forwarded implements flow.Library. What is a finding in the function itself is none at its callers.
 func (l *Library) Forwarded(f *flow.Func, e *flow.Event, input *flow.Value) *flow.Event {
 	switch {
-	case e.Kind == flow.MapWrite && IsFetched(f, input), e.Kind == flow.Deref && Contradiction(f, e, input) != nil:
+	case e.Kind == flow.MapWrite && IsFetched(f, input), e.Kind == flow.Deref && IsOptional(input) && Contradiction(f, e, input) != nil:
 		return nil
 	case e.Kind == flow.Deref && IsFetched(f, input):
 		reported := *e

@@ -3,6 +3,7 @@ package suppress
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/settings"
@@ -21,9 +22,17 @@ func Hidden(fset *token.FileSet, file *ast.File, s settings.Settings) bool {
 			return true
 		}
 		name = original
-		file = &ast.File{Package: file.Package, Comments: file.Comments[1:]}
+		file = &ast.File{Package: file.Package, Imports: file.Imports, Comments: file.Comments[1:]}
 	}
-	return ast.IsGenerated(file) || !s.Tests && strings.HasSuffix(name, "_test.go") || s.Excludes(name)
+	return ast.IsGenerated(file) || !s.Tests && (strings.HasSuffix(name, "_test.go") || supportsTests(file)) || s.Excludes(name)
+}
+
+// supportsTests reports whether the file is test code under another name: it imports an assertion library.
+func supportsTests(file *ast.File) bool {
+	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+		path := strings.Trim(spec.Path.Value, "\"`")
+		return strings.HasPrefix(path, "github.com/onsi/") || strings.HasPrefix(path, "github.com/stretchr/testify/")
+	})
 }
 
 // FromCgo reports whether the file is cgo's output, in which an edit would not reach the user's source.
