@@ -228,9 +228,8 @@ func (x *executor) jump(to *ssa.BasicBlock, cond Cond) {
 		if x.instr = phi; from < 0 {
 			from = x.predecessor(to)
 		}
-		v := x.value(phi.Edges[from])
+		v := x.nextPass(phi, x.value(phi.Edges[from]))
 		if r := x.regionOf[to.Index]; r.header == to && r == x.regionOf[x.block.Index] {
-			v = x.grown(v, x.value(phi), x.loop)
 			if !v.Type.Scalar() {
 				x.Emit(Carried, v)
 			}

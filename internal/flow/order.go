@@ -126,11 +126,11 @@ func (f *Func) accumulated(place, v *Value) *Value {
 		case loop.order == nil || !place.fixedBefore(loop.Start):
 		case v.Kind == summary.Record && len(v.Fields) > 0 && v.Fields[0].Name == entryValue.Name:
 			entry := f.Read(place)
-			if value := f.grownFrom(v.Args[1], loop, entry, f.Part(entry, entryValue)); value != v.Args[1] {
+			if value := f.grown(v.Args[1], loop, entry, f.Part(entry, entryValue)); value != v.Args[1] {
 				v = f.Record(v, v.Fields[:1], value)
 			}
 		case v.Type.Is(summary.Slice) || v.Type.Is(summary.String):
-			v = f.grownFrom(v, loop, f.Read(place))
+			v = f.grown(v, loop, f.Read(place))
 		}
 	}
 	return v
@@ -146,21 +146,19 @@ func (v *Value) fixedBefore(time int) bool {
 	return v.Time < time
 }
 
-// grown marks v with the loop's order if v is old with something added.
-func (f *Func) grown(v, old *Value, loop *Loop) *Value { return f.grownFrom(v, loop, old) }
-
 // nextPass returns v as the variable phi takes it along the current edge, which may lead into a loop's next pass.
 func (x *executor) nextPass(phi *ssa.Phi, v *Value) *Value {
 	loop := x.loop
 	for r := x.regionOf[x.block.Index]; r != x.whole; r, loop = r.parent, loop.Parent {
 		if r.header == phi.Block() {
-			return x.grownFrom(v, loop, x.value(phi))
+			return x.grown(v, loop, x.value(phi))
 		}
 	}
 	return v
 }
 
-func (f *Func) grownFrom(v *Value, loop *Loop, old ...*Value) *Value {
+// grown marks v with the loop's order if v is one of old with something added.
+func (f *Func) grown(v *Value, loop *Loop, old ...*Value) *Value {
 	if loop.order == nil || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) || !f.extends(v, old, loop) {
 		return v
 	}

@@ -102,6 +102,7 @@ var Functions = []Group{
 	{"fmt", Format, "Sprintf"},
 	{"fmt", Combine, "Append Appendf Appendln Sprint Sprintln"},
 	{"fmt", WriteText, "Fprint Fprintf Fprintln"},
+	{"hash", Hash, "Hash.Sum Hash32.Sum32 Hash64.Sum64"},
 	{"hash/adler32", Hash, "Checksum"},
 	{"hash/crc32", Hash, "Checksum ChecksumIEEE"},
 	{"io", WriteText, "Writer.Write WriteString"},
