@@ -36,7 +36,7 @@ func TestMessageStyle(t *testing.T) {
 }
 
 // selfContained are the analyzers whose findings can have cause and effect in one expression.
-var selfContained = []string{"ptrcompare", "jsonpatch", "rangecopy", "tombstone", "directive", "skipped"}
+var selfContained = []string{"ptrcompare", "jsonpatch", "rangecopy", "tombstone", "ctrlvet", "skipped"}
 
 func TestFindingsShowTheirOrigin(t *testing.T) {
 	for _, m := range fixtures(t) {
