@@ -21,29 +21,44 @@ func compareValues(s *finding.Set, expr *ast.BinaryExpr) *analysis.SuggestedFix 
 		return nil
 	}
 	fix := edit.At(s.Pass, expr.Pos())
-	not := ""
+	var opening string
+	between, function := ".Equal(", "Equal"
+	if !hasEqualMethod(t) || !isPrimary(expr.X) {
+		if function = equality(fix, t); function == "" {
+			return nil
+		}
+		opening, between = function+"(", ","
+	}
 	if expr.Op == token.NEQ {
-		not = "!"
+		opening = "!" + opening
 	}
-	pointer, isPointer := types.Unalias(t).(*types.Pointer)
-	name := kube.TypeName(t)
-	var function string
-	switch {
-	case isPointer && name == kube.Time && isPrimary(expr.X):
-		fix.Replace(expr, not+fix.Source(expr.X)+".Equal("+fix.Source(expr.Y)+")")
-		return fix.Done("Compare the times with Equal")
-	case isPointer && isFlat(pointer.Elem()) && fix.Since("go1.18") && fix.Available(kube.Ptr):
-		function = fix.Import(kube.Ptr, "ptr", "k8sptr") + "Equal"
-	case !holds(t, func(name string) bool { return name == kube.Quantity || strings.HasSuffix(name, "Time") }, 0):
-		function = fix.Import("reflect", "reflect") + "DeepEqual"
-	// Semantic equality panics on a plain time.Time.
-	case fix.Available(kube.Equality) && !holds(t, func(name string) bool { return name == "time.Time" }, 0):
-		function = fix.Import(kube.Equality, "equality", "apiequality") + "Semantic.DeepEqual"
-	default:
-		return nil
+	// The operands stay untouched, with their comments and any fixes inside them.
+	if opening != "" {
+		fix.Insert(expr.Pos(), opening)
 	}
-	fix.Replace(expr, not+function+"("+fix.Source(expr.X)+", "+fix.Source(expr.Y)+")")
+	fix.ReplaceRange(expr.X.End(), expr.OpPos+token.Pos(len(expr.Op.String())), between)
+	fix.Insert(expr.End(), ")")
 	return fix.Done("Compare the values with " + function)
+}
+
+// hasEqualMethod reports whether t is a pointer to a time whose Equal is safe for nil.
+func hasEqualMethod(t types.Type) bool {
+	_, isPointer := types.Unalias(t).(*types.Pointer)
+	return isPointer && (kube.TypeName(t) == kube.Time || kube.TypeName(t) == kube.MetaV1+".MicroTime")
+}
+
+// equality returns the function that suits two values of type t, or "".
+func equality(fix *edit.Fix, t types.Type) string {
+	pointer, isPointer := types.Unalias(t).(*types.Pointer)
+	switch parts := partsOf(t); {
+	case isPointer && isFlat(pointer.Elem()) && fix.Since("go1.18") && fix.Available(kube.Ptr):
+		return fix.Import(kube.Ptr, "ptr", "k8sptr") + "Equal"
+	case !parts.manyForms:
+		return fix.Import("reflect", "reflect") + "DeepEqual"
+	case !parts.unexported && fix.Available(kube.Equality):
+		return fix.Import(kube.Equality, "equality", "apiequality") + "Semantic.DeepEqual"
+	}
+	return ""
 }
 
 func isPrimary(e ast.Expr) bool {
@@ -68,21 +83,36 @@ func isFlat(t types.Type) bool {
 	return basic
 }
 
-// holds reports whether t has a part of a type with a matching name. It does not look inside plain values.
-func holds(t types.Type, matches func(name string) bool, depth int) bool {
-	const recursive = 12
-	if name := kube.TypeName(t); matches(name) || kube.IsValue(name) || depth > recursive {
-		return matches(name) || depth > recursive
-	}
-	switch t := t.Underlying().(type) {
-	case interface{ Elem() types.Type }:
-		return holds(t.Elem(), matches, depth+1)
-	case *types.Struct:
-		for field := range t.Fields() {
-			if holds(field.Type(), matches, depth+1) {
-				return true
+// parts says what a type holds that matters to deep equality.
+type parts struct {
+	// manyForms is for times and quantities, whose equal values can differ in their fields.
+	manyForms bool
+	// unexported is for the fields that make semantic equality panic.
+	unexported bool
+}
+
+func partsOf(t types.Type) (p parts) {
+	seen := map[types.Type]bool{}
+	var visit func(t types.Type)
+	visit = func(t types.Type) {
+		if seen[t] {
+			return
+		}
+		seen[t] = true
+		if name := kube.TypeName(t); name == kube.Quantity || kube.IsValue(name) && strings.HasSuffix(name, "Time") {
+			p.manyForms, p.unexported = true, p.unexported || name == "time.Time"
+			return
+		}
+		switch t := t.Underlying().(type) {
+		case interface{ Elem() types.Type }:
+			visit(t.Elem())
+		case *types.Struct:
+			for field := range t.Fields() {
+				p.unexported = p.unexported || !field.Exported()
+				visit(field.Type())
 			}
 		}
 	}
-	return false
+	visit(t)
+	return p
 }

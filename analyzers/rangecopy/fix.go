@@ -14,54 +14,50 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 )
 
-// writeThrough returns the fix that turns the copy declared at pos into a pointer to the element,
-// so that reads in the same iteration still see the writes.
+// writeThrough returns the fix that turns the copy declared at pos into a pointer to the element.
 func writeThrough(s *finding.Set, pos token.Pos) *analysis.SuggestedFix {
 	path := s.Enclosing(pos)
 	name, ok := path[0].(*ast.Ident)
 	if !ok || s.TypesInfo.Defs[name] == nil {
 		return nil
 	}
-	fix := edit.At(s.Pass, pos)
+	variable, fix := s.TypesInfo.Defs[name], edit.At(s.Pass, pos)
 	var scope ast.Node
+	var slice ast.Expr
 	switch declaration := path[1].(type) {
 	case *ast.RangeStmt:
-		if scope = declaration.Body; !pointIntoRange(s, fix, declaration, name) {
+		if scope, slice = declaration.Body, declaration.X; !pointIntoRange(s, fix, declaration, name) {
 			return nil
 		}
 	case *ast.AssignStmt:
 		element, ok := declaration.Rhs[0].(*ast.IndexExpr)
-		if scope = path[2]; !ok || len(declaration.Lhs) != 1 || !isSlice(s, element.X) {
+		if !ok || len(declaration.Lhs) != 1 {
 			return nil
 		}
+		scope, slice = path[2], element.X
 		fix.Insert(element.Pos(), "&")
 	default:
 		return nil
 	}
-	adaptUses(s, fix, scope, s.TypesInfo.Defs[name])
+	_, isSlice := s.TypesInfo.TypeOf(slice).Underlying().(*types.Slice)
+	_, isStruct := variable.Type().Underlying().(*types.Struct)
+	if !isSlice || !isStruct || !edit.Pure(slice) {
+		return nil
+	}
+	lastUse := adaptUses(s, fix, scope, variable)
+	if assigns(scope, name, name.End(), scope.End()) || mayChange(s, scope, slice, name.End(), lastUse) {
+		return nil
+	}
 	return fix.Done("Make " + name.Name + " point to the element")
 }
 
-func isSlice(s *finding.Set, e ast.Expr) bool {
-	_, ok := s.TypesInfo.TypeOf(e).Underlying().(*types.Slice)
-	return ok
-}
-
 func pointIntoRange(s *finding.Set, fix *edit.Fix, loop *ast.RangeStmt, name *ast.Ident) bool {
-	if loop.Value != name || !edit.Pure(loop.X) || !isSlice(s, loop.X) || s.TypesInfo.Scopes[loop.Body].Lookup(name.Name) != nil {
+	// The range goes on over the old slice if the body replaces it.
+	if loop.Value != name || s.TypesInfo.Scopes[loop.Body].Lookup(name.Name) != nil || assigns(loop.Body, loop.X, loop.Pos(), loop.End()) {
 		return false
 	}
-	slice := fix.Source(loop.X)
 	for node := range ast.Preorder(loop.X) {
 		if ident, ok := node.(*ast.Ident); ok && s.TypesInfo.Scopes[loop].Lookup(ident.Name) != nil {
-			return false
-		}
-	}
-	// The range goes on over the old slice if the body replaces it.
-	for node := range ast.Preorder(loop.Body) {
-		if assignment, ok := node.(*ast.AssignStmt); ok && slices.ContainsFunc(assignment.Lhs, func(target ast.Expr) bool {
-			return strings.HasPrefix(slice+".", types.ExprString(target)+".")
-		}) {
 			return false
 		}
 	}
@@ -70,14 +66,18 @@ func pointIntoRange(s *finding.Set, fix *edit.Fix, loop *ast.RangeStmt, name *as
 		index = fix.FreeName(loop, "i", "j", "k", "index")
 	}
 	fix.ReplaceRange(loop.Key.Pos(), name.End(), index)
-	fix.Before(loop.Body.List[0], fmt.Sprintf("%s := &%s[%s]", name.Name, slice, index))
+	fix.Prepend(loop.Body, fmt.Sprintf("%s := &%s[%s]", name.Name, fix.Source(loop.X), index))
 	return true
 }
 
-func adaptUses(s *finding.Set, fix *edit.Fix, scope ast.Node, variable types.Object) {
+// adaptUses rewrites the uses of a variable that becomes a pointer, and returns where the last one is.
+func adaptUses(s *finding.Set, fix *edit.Fix, scope ast.Node, variable types.Object) (last token.Pos) {
 	is := func(e ast.Expr) bool {
 		name, ok := e.(*ast.Ident)
-		return ok && s.TypesInfo.Uses[name] == variable
+		if ok = ok && s.TypesInfo.Uses[name] == variable; ok {
+			last = max(last, name.Pos())
+		}
+		return ok
 	}
 	ast.Inspect(scope, func(node ast.Node) bool {
 		switch node := node.(type) {
@@ -95,4 +95,51 @@ func adaptUses(s *finding.Set, fix *edit.Fix, scope ast.Node, variable types.Obj
 		}
 		return true
 	})
+	return last
+}
+
+// targets lists what the statements of scope between two positions assign.
+func targets(scope ast.Node, from, to token.Pos) (found []ast.Expr) {
+	for node := range ast.Preorder(scope) {
+		if node.Pos() < from || node.Pos() > to {
+			continue
+		}
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			found = append(found, node.Lhs...)
+		case *ast.IncDecStmt:
+			found = append(found, node.X)
+		}
+	}
+	return found
+}
+
+// assigns reports whether e, or an operand of it, is assigned between two positions.
+func assigns(scope ast.Node, e ast.Expr, from, to token.Pos) bool {
+	return slices.ContainsFunc(targets(scope, from, to), func(target ast.Expr) bool { return hasOperand(e, target) })
+}
+
+func hasOperand(e, operand ast.Expr) bool {
+	text := types.ExprString(operand)
+	for node := range ast.Preorder(e) {
+		if part, ok := node.(ast.Expr); ok && types.ExprString(part) == text {
+			return true
+		}
+	}
+	return false
+}
+
+// mayChange reports whether the elements of a slice may change between two positions, where a copy would not.
+func mayChange(s *finding.Set, scope ast.Node, slice ast.Expr, from, to token.Pos) bool {
+	element := types.ExprString(slice) + "["
+	if slices.ContainsFunc(targets(scope, from, to), func(target ast.Expr) bool { return strings.HasPrefix(types.ExprString(target), element) }) {
+		return true
+	}
+	for node := range ast.Preorder(scope) {
+		if call, ok := node.(*ast.CallExpr); ok && from < call.Pos() && call.End() < to && !s.TypesInfo.Types[call.Fun].IsBuiltin() &&
+			slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return hasOperand(slice, arg) || hasOperand(arg, slice) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,6 +4,7 @@ package rangecopy
 import (
 	_ "embed" // for the doc
 	"fmt"
+	"go/ast"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
@@ -11,10 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine"
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 //go:embed doc.md
@@ -30,34 +28,65 @@ var Analyzer = rule.New(rule.Rule{
 })
 
 func check(s *finding.Set, f *flow.Func) {
-	judged := map[ssa.Instruction]bool{}
-	for _, e := range f.Events {
-		if e.Kind != flow.Write || judged[e.Instr] {
-			continue
+	for _, block := range f.SSA.Blocks {
+		for _, instr := range block.Instrs {
+			if variable, ok := instr.(*ssa.Alloc); ok && isElement(variable) {
+				checkCopy(s, variable)
+			}
 		}
-		place := e.Args[0]
-		variable, _ := place.Object().Source.(*ssa.Alloc)
-		_, isCall := e.Instr.(*ssa.Call)
-		if variable == nil || place == place.Object() && !isCall || place.Object().Type.Named(kube.Unstructured) || !isElement(variable) {
-			continue
-		}
-		judged[e.Instr] = true
-		if !flow.Unread(variable, e.Instr) || isCall && !onlyChanges(f, e) {
-			continue
-		}
-		pos, writer := e.Instr.Pos(), "the write to "+variable.Comment+"."+finding.Spell(place.Path())
-		if isCall {
-			writer = "what " + s.CallName(pos) + " does to " + variable.Comment
+	}
+}
+
+func checkCopy(s *finding.Set, variable *ssa.Alloc) {
+	// Few copies are written or lent at all, and this asks nothing of the execution.
+	if unread, _ := flow.UnreadWrites(variable, nil); len(unread) == 0 && !isLent(variable) {
+		return
+	}
+	c := callsOn(s.Func, variable)
+	if c.keep {
+		return
+	}
+	lost, read := flow.UnreadWrites(variable, c.changes)
+	var fix *analysis.SuggestedFix
+	// Through a pointer, the other writes would reach the element too.
+	if len(lost) > 0 && len(read) == 0 && !c.changeMore && !isCached(s.Func, variable) {
+		fix = writeThrough(s, variable.Pos())
+	}
+	for _, writer := range lost {
+		node := s.NodeAt(writer.Pos())
+		subject := "what " + s.CallName(writer.Pos()) + " does to " + variable.Comment
+		if _, isStore := writer.(*ssa.Store); isStore {
+			target := assigned(s, writer)
+			if target == nil {
+				continue
+			}
+			node, subject = target, "the write to "+finding.Text(target)
 		}
 		s.Add(finding.Finding{
-			Pos: pos, Cause: variable, Fix: writeThrough(s, variable.Pos()),
-			Trace:   finding.Trace(nil).At(variable.Pos(), variable.Comment+" is a copy of the element").Into(e.Trail),
-			Message: fmt.Sprintf("%s is lost: %s is a copy of the element, and nothing reads it afterwards; write to the element", writer, variable.Comment),
+			Node: node, Fix: fix,
+			Trace:   finding.Trace(nil).At(variable.Pos(), variable.Comment+" is a copy of the element").Into(c.trails[writer]),
+			Message: fmt.Sprintf("%s is lost: %s is a copy of the element, and nothing reads it afterwards; write to the element", subject, variable.Comment),
 		})
 	}
 }
 
-// isElement reports whether all that a variable is ever given as a whole are elements of a collection.
+// assigned returns the left side of the statement that a store belongs to, or nil.
+func assigned(s *finding.Set, store ssa.Instruction) ast.Expr {
+	switch stmt := finding.Inside[ast.Stmt](s, store.Pos()).(type) {
+	case *ast.IncDecStmt:
+		return stmt.X
+	case *ast.AssignStmt:
+		for _, target := range stmt.Lhs {
+			if store.Pos() < target.End() {
+				return target
+			}
+		}
+		return stmt.Lhs[0]
+	}
+	return nil
+}
+
+// isElement reports whether all that a named variable is ever given as a whole are elements of a collection.
 func isElement(variable *ssa.Alloc) (is bool) {
 	for _, user := range *variable.Referrers() {
 		if store, ok := user.(*ssa.Store); ok && store.Addr == variable {
@@ -66,43 +95,27 @@ func isElement(variable *ssa.Alloc) (is bool) {
 			}
 		}
 	}
-	return is
+	return is && variable.Pos().IsValid()
 }
 
 func readsElement(v ssa.Value) bool {
 	switch v := v.(type) {
 	case *ssa.UnOp:
-		_, ok := v.X.(*ssa.IndexAddr)
-		return ok
+		return inElement(v.X)
 	case *ssa.Extract:
 		return readsElement(v.Tuple)
+	case *ssa.Parameter:
+		return v.Parent().Synthetic == "range-over-func yield"
 	case *ssa.Index, *ssa.Lookup, *ssa.Next:
 		return true
 	}
 	return false
 }
 
-// onlyChanges reports whether changing the copy is all that a call is for.
-func onlyChanges(f *flow.Func, write *flow.Event) bool {
-	if call := write.Instr.(*ssa.Call); len(*call.Referrers()) > 0 {
-		return false
+func inElement(address ssa.Value) bool {
+	if field, ok := address.(*ssa.FieldAddr); ok {
+		return inElement(field.X)
 	}
-	for _, e := range f.Events {
-		if e.Instr != write.Instr || e.Repeat != write.Repeat {
-			continue
-		}
-		switch e.Kind {
-		case flow.Called:
-			if e.Call.Summary != nil && e.Call.Summary.Acts {
-				return false
-			}
-		case flow.Write:
-			if object := e.Args[0].Object(); object != write.Args[0].Object() && object.Kind != summary.Fresh {
-				return false
-			}
-		case flow.Havoc, flow.Keep, model.Requested:
-			return false
-		}
-	}
-	return true
+	_, ok := address.(*ssa.IndexAddr)
+	return ok
 }

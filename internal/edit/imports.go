@@ -73,20 +73,22 @@ func (f *Fix) importPlace(wanted, spec string) (token.Pos, string) {
 			}
 		}
 	}
-	switch {
-	case nearest == nil:
+	if nearest == nil {
 		return f.file.Name.End(), "\n\nimport " + spec
-	case standard(wanted) && !standard(importPath(nearest)):
-		return nearest.Pos(), spec + "\n\n\t"
-	case importPath(nearest) > wanted:
-		return nearest.Pos(), spec + "\n\t"
 	}
-	end, separator := nearest.End(), "\n\t"
+	start, end := nearest.Pos(), nearest.End()
+	if nearest.Doc != nil {
+		start = nearest.Doc.Pos()
+	}
 	if nearest.Comment != nil {
 		end = nearest.Comment.End()
 	}
-	if !standard(wanted) && standard(importPath(nearest)) {
-		separator = "\n\n\t"
+	separator, before := "\n\t", wanted < importPath(nearest)
+	if standard(wanted) != standard(importPath(nearest)) {
+		separator, before = "\n\n\t", standard(wanted)
+	}
+	if before {
+		return start, spec + separator
 	}
 	return end, separator + spec
 }
@@ -104,4 +106,9 @@ func likeness(a, b string) (score int) {
 		return 2
 	}
 	return 1
+}
+
+func importPath(spec *ast.ImportSpec) string {
+	path, _ := strconv.Unquote(spec.Path.Value)
+	return path
 }

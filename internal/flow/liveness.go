@@ -2,92 +2,181 @@ package flow
 
 import (
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
 
-// A use is an instruction that touches a variable or one of its fields.
-type use struct {
-	fields []int
-	// overwrites is set for a store, which reads nothing.
-	overwrites bool
+// A FieldPath names a part of a variable. The elements of an array are not told apart.
+type FieldPath []string
+
+func (p FieldPath) overlaps(other FieldPath) bool {
+	n := min(len(p), len(other))
+	return slices.Equal(p[:n], other[:n])
 }
 
-// Unread reports whether nothing reads what the store or call writer puts in a local variable.
-// It is false for a variable whose address goes anywhere but to calls.
+// A liveness knows all that touches one local variable.
+type liveness struct {
+	variable      *ssa.Alloc
+	stores, reads map[ssa.Instruction]FieldPath
+	// indexed is set if a local map holds the address, so that the variables of earlier iterations live on.
+	indexed bool
+}
+
+// UnreadWrites divides the writes to parts of a local variable by whether anything reads them later.
+// changes has the calls that do nothing but change the variable, with the parts that they change.
+// Other calls are taken to read it, and none to keep it. Both results are empty if the address goes elsewhere.
 //
-// Execution can't tell: its two passes don't show what no iteration of a loop does.
-func Unread(variable *ssa.Alloc, writer ssa.Instruction) bool {
-	uses := map[ssa.Instruction]use{}
-	if !collectUses(variable, nil, uses) {
-		return false
+// Execution can't tell this: its two passes don't show what no iteration of a loop does.
+func UnreadWrites(variable *ssa.Alloc, changes map[ssa.Instruction][]FieldPath) (unread, read []ssa.Instruction) {
+	l := &liveness{variable: variable, stores: map[ssa.Instruction]FieldPath{}, reads: map[ssa.Instruction]FieldPath{}}
+	if !l.collect(variable, nil) {
+		return nil, nil
 	}
-	written, ok := uses[writer]
-	if !ok {
-		return false
+	dead := map[ssa.Instruction][]FieldPath{}
+	maps.Copy(dead, changes)
+	for store, path := range l.stores {
+		if len(path) > 0 {
+			dead[store] = []FieldPath{path}
+		}
 	}
+	// A call counts as a reader only once its own changes prove to be read.
+	for before := -1; before != len(read); {
+		before = len(read)
+		for writer, paths := range dead {
+			if l.isRead(writer, paths, dead) {
+				read = append(read, writer)
+				delete(dead, writer)
+			}
+		}
+	}
+	byPos := func(a, b ssa.Instruction) int { return int(a.Pos() - b.Pos()) }
+	slices.SortFunc(read, byPos)
+	return slices.SortedFunc(maps.Keys(dead), byPos), read
+}
+
+func (l *liveness) isRead(writer ssa.Instruction, written []FieldPath, dead map[ssa.Instruction][]FieldPath) bool {
 	seen := map[*ssa.BasicBlock]bool{}
-	var read func(block *ssa.BasicBlock, from int) bool
-	read = func(block *ssa.BasicBlock, from int) bool {
+	var search func(block *ssa.BasicBlock, from int) bool
+	search = func(block *ssa.BasicBlock, from int) bool {
 		for _, instr := range block.Instrs[from:] {
-			u, ok := uses[instr]
-			shared := min(len(u.fields), len(written.fields))
-			switch {
-			case instr == variable, ok && u.overwrites && len(u.fields) == 0:
-				return false
-			case ok && !u.overwrites && slices.Equal(u.fields[:shared], written.fields[:shared]):
+			if path, ok := l.reads[instr]; ok && dead[instr] == nil && slices.ContainsFunc(written, path.overlaps) {
 				return true
+			}
+			if path, ok := l.stores[instr]; !l.indexed && (instr == l.variable || ok && len(path) == 0) {
+				return false
 			}
 		}
 		return slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool {
 			first := !seen[next]
 			seen[next] = true
-			return first && read(next, 0)
+			return first && search(next, 0)
 		})
 	}
-	return !read(writer.Block(), slices.Index(writer.Block().Instrs, writer)+1)
+	return search(writer.Block(), slices.Index(writer.Block().Instrs, writer)+1)
 }
 
-func collectUses(address ssa.Value, fields []int, uses map[ssa.Instruction]use) (local bool) {
-	for _, user := range *address.Referrers() {
+// collect notes the uses of an address within the variable. It reports false if it loses sight of it.
+func (l *liveness) collect(address ssa.Value, path FieldPath) bool {
+	return every(*address.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
 		case *ssa.FieldAddr:
-			if !collectUses(user, append(slices.Clone(fields), user.Field), uses) {
-				return false
-			}
+			fields, ok := pointee(address.Type()).(*types.Struct)
+			return ok && l.collect(user, append(slices.Clip(path), fields.Field(user.Field).Name()))
+		case *ssa.IndexAddr:
+			return l.collect(user, append(slices.Clip(path), "[]"))
 		case *ssa.MakeInterface:
-			if !collectUses(user, fields, uses) {
-				return false
-			}
+			return l.collect(user, path)
+		case *ssa.MapUpdate:
+			return l.collectIndex(user.Map)
 		case *ssa.Store:
-			if user.Val == address {
-				return false
-			}
-			uses[user] = use{fields, true}
+			l.stores[user] = path
+			return user.Val != address
 		case *ssa.Call:
-			if _, twice := uses[user]; twice {
-				fields = nil
+			_, twice := l.reads[user]
+			if l.reads[user] = path; twice {
+				l.reads[user] = nil
 			}
-			// A result may be the address again.
-			if uses[user] = (use{fields: fields}); len(*user.Referrers()) > 0 && mayPoint(user.Type()) {
-				return false
-			}
+			return len(*user.Referrers()) == 0 || !mayPoint(user.Type()) // a result may be the address again
 		case *ssa.UnOp:
-			uses[user] = use{fields: fields}
-		default:
-			return false
+			if !onlyUpdates(user, address) {
+				l.reads[user] = path
+			}
+			return user.Block() != user.Parent().Recover
+		case *ssa.BinOp:
+			return true
 		}
+		return false
+	})
+}
+
+// collectIndex follows the variable's address through a local map that holds nothing else.
+func (l *liveness) collectIndex(m ssa.Value) bool {
+	if _, local := m.(*ssa.MakeMap); !local || l.indexed {
+		return false
 	}
-	return true
+	l.indexed = true
+	return every(*m.Referrers(), func(user ssa.Instruction) bool {
+		switch user := user.(type) {
+		case *ssa.MapUpdate:
+			return user.Map == m && user.Value == l.variable && user.Key != l.variable
+		case *ssa.Lookup:
+			if !user.CommaOk {
+				return l.collect(user, nil)
+			}
+			return every(*user.Referrers(), func(result ssa.Instruction) bool {
+				extract, ok := result.(*ssa.Extract)
+				return ok && (extract.Index == 1 || l.collect(extract, nil))
+			})
+		}
+		return false
+	})
+}
+
+// onlyUpdates reports whether v only serves to compute the next value of place, as in x.n++ or x.s = append(x.s, e).
+func onlyUpdates(v, place ssa.Value) bool {
+	return len(*v.Referrers()) > 0 && every(*v.Referrers(), func(user ssa.Instruction) bool {
+		switch user := user.(type) {
+		case *ssa.Store:
+			return user.Val == v && samePlace(user.Addr, place)
+		case *ssa.BinOp:
+			return onlyUpdates(user, place)
+		case *ssa.Call:
+			builtin, ok := user.Call.Value.(*ssa.Builtin)
+			return ok && builtin.Name() == "append" && onlyUpdates(user, place)
+		}
+		return false
+	})
+}
+
+func samePlace(a, b ssa.Value) bool {
+	x, _ := a.(*ssa.FieldAddr)
+	y, _ := b.(*ssa.FieldAddr)
+	return a == b || x != nil && y != nil && x.Field == y.Field && samePlace(x.X, y.X)
+}
+
+func pointee(t types.Type) types.Type {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		return pointer.Elem().Underlying()
+	}
+	return nil
 }
 
 func mayPoint(t types.Type) bool {
+	var parts []*types.Var
 	switch t := t.Underlying().(type) {
 	case *types.Basic, *types.Map:
-		return false
 	case *types.Tuple:
-		return slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool { return mayPoint(v.Type()) })
+		parts = slices.Collect(t.Variables())
+	case *types.Struct:
+		parts = slices.Collect(t.Fields())
+	default:
+		return !types.Identical(t, types.Universe.Lookup("error").Type().Underlying())
 	}
-	return !types.Identical(t, types.Universe.Lookup("error").Type().Underlying())
+	return slices.ContainsFunc(parts, func(v *types.Var) bool { return mayPoint(v.Type()) })
+}
+
+func every(instrs []ssa.Instruction, holds func(ssa.Instruction) bool) bool {
+	return !slices.ContainsFunc(instrs, func(instr ssa.Instruction) bool { return !holds(instr) })
 }

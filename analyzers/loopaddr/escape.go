@@ -1,0 +1,162 @@
+package loopaddr
+
+import (
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// An escape is an event after which an address within a loop variable is still held when the loop goes on.
+type escape struct {
+	*flow.Event
+	variable *variable
+	address  *flow.Value
+}
+
+func escapes(f *flow.Func, shared variables) (found []escape) {
+	for _, e := range f.Events {
+		if e.Loop == nil || e.Repeat {
+			continue
+		}
+		for _, address := range addressesIn(f, kept(f, e), e, shared) {
+			if candidate := (escape{e, shared.at(address.Value), address.Value}); candidate.outlives(f, address.Cond) {
+				found = append(found, candidate)
+			}
+		}
+	}
+	return found
+}
+
+// kept returns what an event keeps beyond its statement.
+func kept(f *flow.Func, e *flow.Event) []*flow.Value {
+	switch e.Kind {
+	case flow.Write:
+		if place := e.Args[0]; place.Kind == summary.Address && place.Field() == nil {
+			return []*flow.Value{f.Stored(e), place.Args[1]} // a map keeps its keys too
+		}
+		return []*flow.Value{f.Stored(e)}
+	case flow.Carried, flow.Keep, flow.Deferred:
+		return e.Args
+	}
+	return nil
+}
+
+// addressesIn lists the addresses within loop variables that the values hold at an event.
+func addressesIn(f *flow.Func, values []*flow.Value, e *flow.Event, shared variables) (found []flow.Case) {
+	seen := map[*flow.Value]bool{}
+	var search func(v *flow.Value, under flow.Cond)
+	search = func(v *flow.Value, under flow.Cond) {
+		f.Walk(v, e.Time, func(v *flow.Value) bool {
+			if seen[v] || v.Type.Scalar() {
+				return false
+			}
+			if shared.at(v) != nil {
+				found = append(found, flow.Case{Value: v, Cond: under})
+				return false
+			}
+			switch seen[v] = true; {
+			case v.Kind == summary.Choice:
+				for _, c := range f.Cases(v, under) {
+					search(c.Value, c.Cond)
+				}
+			case v.Kind == summary.Derived && v.Tag == flow.Append:
+				// Of the second slice, only the elements are kept.
+				search(v.Args[0], under)
+				if search(f.Load(v.Args[1], v.Time), under); shared.at(v.Args[1]) == nil && v.Args[1].Kind != summary.Fresh {
+					search(v.Args[1], under)
+				}
+			case v.Kind == summary.Derived:
+				return v.Tag == flow.Holds
+			default:
+				return v.Kind != summary.Copy && v.Kind != summary.Echo
+			}
+			return false
+		})
+	}
+	for _, v := range values {
+		if !v.Type.Scalar() {
+			search(v, e.Cond)
+		}
+	}
+	return found
+}
+
+// outlives reports whether the address, which is kept where under holds, is still there when the loop assigns its variable again.
+func (e escape) outlives(f *flow.Func, under flow.Cond) bool {
+	cell, loop := e.address.Object(), e.Loop
+	for loop.Parent != nil && loop.Parent.Start > cell.Time {
+		loop = loop.Parent
+	}
+	switch {
+	case loop.Start < cell.Time || !f.Overlap(under, loop.Again):
+		return false
+	case e.Kind == flow.Carried:
+		return loop == e.Loop && e.survives()
+	case !e.variable.encloses(flow.Pos(e.Instr)):
+		return false
+	case e.Kind == flow.Write:
+		// What was made in this iteration escapes, if at all, by an event of its own.
+		root := e.Args[0].Root()
+		return root != cell && root.Time < loop.Start && !e.isScratch(f, loop)
+	}
+	return true
+}
+
+// survives reports whether a later iteration can read the variable that carries the address, or leave it as it is.
+func (e escape) survives() bool {
+	phi := e.Instr.(*ssa.Phi)
+	return slices.ContainsFunc(*phi.Referrers(), func(user ssa.Instruction) bool {
+		switch user := user.(type) {
+		case *ssa.Phi:
+			return user == phi || slices.Contains(phi.Edges, ssa.Value(user)) || e.variable.encloses(flow.Pos(lastOf(user.Block())))
+		case *ssa.Slice:
+			if high, ok := user.High.(*ssa.Const); ok && high.Int64() == 0 {
+				return false
+			}
+		}
+		return e.variable.encloses(flow.Pos(user))
+	})
+}
+
+func lastOf(block *ssa.BasicBlock) ssa.Instruction { return block.Instrs[len(block.Instrs)-1] }
+
+// isScratch reports whether a store only serves its own iteration, or else leaves the last value on purpose.
+func (e escape) isScratch(f *flow.Func, loop *flow.Loop) bool {
+	place := e.Args[0]
+	repeats := slices.ContainsFunc(place.Writes(), func(again *flow.Event) bool { return again.Repeat && again.Cond != bdd.False })
+	if !repeats || f.Stored(e.Event).Type.Is(summary.Slice) || e.readsBeforeStoring() {
+		return false
+	}
+	return f.Implies(loop.Again, e.Cond) || slices.ContainsFunc(f.Events, func(use *flow.Event) bool {
+		return use.Kind == flow.Called && use.Time > e.Time && !use.Repeat && e.variable.encloses(use.Stand) &&
+			f.Implies(use.Cond, e.Cond) && slices.Contains(use.Args, place.Object())
+	})
+}
+
+// readsBeforeStoring reports whether an iteration looks at what the one before has stored.
+func (e escape) readsBeforeStoring() bool {
+	store, ok := e.Instr.(*ssa.Store)
+	if !ok {
+		return false
+	}
+	for _, block := range store.Parent().Blocks {
+		for _, instr := range block.Instrs {
+			load, ok := instr.(*ssa.UnOp)
+			if ok && load.Op == token.MUL && sameField(load.X, store.Addr) && e.variable.encloses(load.Pos()) && load.Pos() < store.Pos() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func sameField(a, b ssa.Value) bool {
+	x, _ := a.(*ssa.FieldAddr)
+	y, _ := b.(*ssa.FieldAddr)
+	return a == b || x != nil && y != nil && x.Field == y.Field && x.X.Type() == y.X.Type()
+}

@@ -1,0 +1,191 @@
+package loopaddr
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+)
+
+// go/ssa has no instruction for &v, so the expression that took an address is looked up in the
+// syntax: in the statement where it escapes, and in the assignments to the locals that this names.
+
+// A search looks for the references that best match an address.
+type search struct {
+	*variable
+	// path leads from the variable to the address.
+	path     []string
+	followed map[token.Pos]bool
+	found    []ast.Expr
+	// depth is the number of fields that the found references select.
+	depth int
+}
+
+func (e escape) references(s *finding.Set) []ast.Expr {
+	r := &search{variable: e.variable, followed: map[token.Pos]bool{}}
+	for _, field := range e.address.Path() {
+		r.path = append(r.path, field.Name)
+	}
+	switch instr := e.Instr.(type) {
+	case *ssa.Phi:
+		r.follow(instr.Pos())
+	case *ssa.Call:
+		r.inspect(s.NodeAt(flow.Pos(instr)))
+	case *ssa.Select:
+		for _, state := range instr.States {
+			r.inspect(finding.Inside[ast.Stmt](s, state.Pos))
+		}
+	default:
+		r.inspect(finding.Inside[ast.Stmt](s, flow.Pos(instr)))
+	}
+	return r.found
+}
+
+func (r *search) inspect(within ast.Node) {
+	if within == nil {
+		return
+	}
+	ast.Inspect(within, func(node ast.Node) bool {
+		e, ok := node.(ast.Expr)
+		if !ok {
+			return true
+		}
+		// A number or a string holds no address. A call that returns only that may keep one, though.
+		if t := r.info.TypeOf(e); t != nil && node != within && isBasic(t) && !isKeeper(within, e) {
+			return false
+		}
+		switch e := e.(type) {
+		case *ast.Ident:
+			if local := r.info.Uses[e]; local != nil && r.encloses(local.Pos()) {
+				r.follow(local.Pos())
+			}
+		case *ast.FuncLit:
+			if r.mentions(e, r.info.Defs[r.name]) && !r.lendsOnly(within, e) {
+				r.consider(e, r.name)
+				return false
+			}
+		case *ast.UnaryExpr:
+			if e.Op == token.AND {
+				r.consider(e, e.X)
+			}
+		case *ast.SliceExpr:
+			if _, isArray := r.info.TypeOf(e.X).Underlying().(*types.Array); isArray {
+				r.consider(e, e.X)
+			}
+		case *ast.SelectorExpr:
+			if selection := r.info.Selections[e]; selection != nil && selection.Kind() == types.MethodVal {
+				if _, byAddress := selection.Obj().(*types.Func).Signature().Recv().Type().(*types.Pointer); byAddress {
+					r.consider(e, e.X)
+				}
+			}
+		}
+		return true
+	})
+}
+
+func isBasic(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Basic)
+	return ok
+}
+
+// isKeeper reports whether e is the call of a go or defer statement.
+func isKeeper(stmt ast.Node, e ast.Expr) bool {
+	switch stmt := stmt.(type) {
+	case *ast.GoStmt:
+		return stmt.Call == e
+	case *ast.DeferStmt:
+		return stmt.Call == e
+	}
+	return false
+}
+
+// lendsOnly reports whether a literal is called on the spot, so that the escape is inside it.
+func (*search) lendsOnly(within ast.Node, literal *ast.FuncLit) bool {
+	call, ok := within.(*ast.CallExpr)
+	return ok && call.Fun == literal
+}
+
+// follow inspects what the loop's body puts in the variable declared at pos, or in a part of it.
+func (r *search) follow(pos token.Pos) {
+	if r.followed[pos] {
+		return
+	}
+	r.followed[pos] = true
+	assign := func(targets, values []ast.Expr) {
+		for i, target := range targets {
+			if root, _ := r.split(target, true); root != nil && root.Pos() == pos && len(values) > 0 {
+				r.inspect(values[min(i, len(values)-1)])
+			}
+		}
+	}
+	for node := range ast.Preorder(r.body) {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			assign(node.Lhs, node.Rhs)
+		case *ast.ValueSpec:
+			for i, name := range node.Names {
+				assign([]ast.Expr{name}, node.Values[min(i, max(len(node.Values)-1, 0)):])
+			}
+		case *ast.ExprStmt:
+			if call, ok := node.X.(*ast.CallExpr); ok {
+				if root, _ := r.split(call.Fun, true); root != nil && root.Pos() == pos {
+					r.inspect(call)
+				}
+			}
+		}
+	}
+}
+
+// consider notes a reference to operand, if that holds the address and no found one comes closer.
+func (r *search) consider(reference, operand ast.Expr) {
+	root, fields := r.split(operand, false)
+	if root != r.info.Defs[r.name] || len(fields) < r.depth || !isSubsequence(fields, r.path) {
+		return
+	}
+	if len(fields) > r.depth {
+		r.found, r.depth = nil, len(fields)
+	}
+	r.found = append(r.found, reference)
+}
+
+// isSubsequence allows for the embedded fields that a selector leaves out.
+func isSubsequence(fields, path []string) bool {
+	for _, field := range fields {
+		i := slices.Index(path, field)
+		if i < 0 {
+			return false
+		}
+		path = path[i+1:]
+	}
+	return true
+}
+
+// split returns the variable that e is selected from, and the fields on the way.
+// Unless indirect is set, the way must not pass a pointer, a map or a slice.
+func (r *search) split(e ast.Expr, indirect bool) (types.Object, []string) {
+	var operand ast.Expr
+	var field []string
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return r.info.ObjectOf(e), nil
+	case *ast.SelectorExpr:
+		operand, field = e.X, []string{e.Sel.Name}
+	case *ast.IndexExpr:
+		operand = e.X
+	default:
+		return nil, nil
+	}
+	if t := r.info.TypeOf(operand); t != nil && !indirect {
+		switch t.Underlying().(type) {
+		case *types.Pointer, *types.Map, *types.Slice:
+			return nil, nil
+		}
+	}
+	root, fields := r.split(operand, indirect)
+	return root, append(fields, field...)
+}

@@ -1,0 +1,99 @@
+package ptrcompare
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// isShortcut reports whether the values are compared next, where the addresses differ.
+// It goes by the instructions, since the execution has no event for < and folds helpers away.
+func (c comparison) isShortcut() bool {
+	for _, block := range c.blocksIfUnequal() {
+		for _, instr := range block.Instrs {
+			if instr != c.op && decides(instr) && restsOn(instr, c.op.X, 0) && restsOn(instr, c.op.Y, 0) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// blocksIfUnequal lists the blocks that can run after the comparison has found two addresses.
+func (c comparison) blocksIfUnequal() []*ssa.BasicBlock {
+	start := c.op.Block()
+	blocks := []*ssa.BasicBlock{start}
+	if branch, ok := start.Instrs[len(start.Instrs)-1].(*ssa.If); ok && branch.Cond == c.op {
+		if blocks[0] = start.Succs[0]; c.op.Op == token.EQL {
+			blocks[0] = start.Succs[1]
+		}
+	}
+	seen := map[*ssa.BasicBlock]bool{start: true, blocks[0]: true}
+	for i := 0; i < len(blocks); i++ {
+		for _, next := range blocks[i].Succs {
+			if !seen[next] {
+				seen[next], blocks = true, append(blocks, next)
+			}
+		}
+	}
+	return blocks
+}
+
+// decides reports whether an instruction compares values, or is a call that may.
+func decides(instr ssa.Instruction) bool {
+	switch instr := instr.(type) {
+	case *ssa.BinOp:
+		return !isAddressTest(instr) && (instr.Op.Precedence() == token.EQL.Precedence() || instr.Op == token.SUB)
+	case *ssa.Call:
+		result, ok := instr.Type().Underlying().(*types.Basic)
+		return ok && (result.Kind() == types.Bool || result.Kind() == types.Int)
+	}
+	return false
+}
+
+// restsOn reports whether an instruction is computed, in a few steps, from an operand of the comparison.
+func restsOn(instr ssa.Instruction, operand ssa.Value, depth int) bool {
+	const reach = 6
+	return depth <= reach && slices.ContainsFunc(instr.Operands(nil), func(v *ssa.Value) bool {
+		inner, computed := (*v).(ssa.Instruction)
+		return same(*v, operand) || computed && !isAddressTest(inner) && restsOn(inner, operand, depth+1)
+	})
+}
+
+func isAddressTest(instr ssa.Instruction) bool {
+	op, ok := instr.(*ssa.BinOp)
+	if ok {
+		_, ok = op.X.Type().Underlying().(*types.Pointer)
+	}
+	return ok
+}
+
+// same reports whether two values are spelled alike. go/ssa computes each spelling anew.
+func same(a, b ssa.Value) bool {
+	switch a := a.(type) {
+	case *ssa.UnOp:
+		b, ok := b.(*ssa.UnOp)
+		return ok && a.Op == b.Op && same(a.X, b.X)
+	case *ssa.FieldAddr:
+		b, ok := b.(*ssa.FieldAddr)
+		return ok && a.Field == b.Field && same(a.X, b.X)
+	case *ssa.Field:
+		b, ok := b.(*ssa.Field)
+		return ok && a.Field == b.Field && same(a.X, b.X)
+	case *ssa.IndexAddr:
+		b, ok := b.(*ssa.IndexAddr)
+		return ok && same(a.Index, b.Index) && same(a.X, b.X)
+	case *ssa.Lookup:
+		b, ok := b.(*ssa.Lookup)
+		return ok && same(a.Index, b.Index) && same(a.X, b.X)
+	case *ssa.Const:
+		b, ok := b.(*ssa.Const)
+		return ok && a.String() == b.String()
+	case *ssa.Call:
+		b, ok := b.(*ssa.Call)
+		return ok && a.Call.Method == b.Call.Method && same(a.Call.Value, b.Call.Value) && slices.EqualFunc(a.Call.Args, b.Call.Args, same)
+	}
+	return a == b
+}

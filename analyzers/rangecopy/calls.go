@@ -1,0 +1,130 @@
+package rangecopy
+
+import (
+	"regexp"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// calls says what a function's calls do to a copy whose address they get.
+type calls struct {
+	// changes has the calls that do nothing but change it, and trails their way to a first change.
+	changes map[ssa.Instruction][]flow.FieldPath
+	trails  map[ssa.Instruction]*flow.Trail
+	// changeMore is set if other calls may change it too, and keep if one may keep the address.
+	changeMore, keep bool
+}
+
+func isLent(address ssa.Value) bool {
+	return slices.ContainsFunc(*address.Referrers(), func(user ssa.Instruction) bool {
+		switch user := user.(type) {
+		case *ssa.FieldAddr, *ssa.MakeInterface:
+			return isLent(user.(ssa.Value))
+		case *ssa.Call:
+			return true
+		}
+		return false
+	})
+}
+
+func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
+	c := calls{changes: map[ssa.Instruction][]flow.FieldPath{}, trails: map[ssa.Instruction]*flow.Trail{}}
+	within := func(place *flow.Value) bool { return place.Object().Source == variable }
+	busy := map[ssa.Instruction]bool{}
+	for _, e := range f.Events {
+		call, ok := e.Instr.(*ssa.Call)
+		if !ok {
+			continue
+		}
+		switch e.Kind {
+		case flow.Called:
+			busy[call] = busy[call] || e.Call.Summary != nil && e.Call.Summary.Acts || usedAsQuestion(call)
+		case flow.Write:
+			if place := e.Args[0]; within(place) && !inUnstructured(place) {
+				c.changes[call] = append(c.changes[call], pathOf(place))
+				if c.trails[call] == nil {
+					c.trails[call] = e.Trail
+				}
+			} else if object := place.Object(); object.Kind != summary.Fresh || !madeBy(f, object, call) {
+				busy[call] = true
+				c.keep = c.keep || holds(f, e.Args[1], e.Time, within)
+			}
+		case flow.Keep:
+			busy[call] = true
+			c.keep = c.keep || holds(f, e.Args[0], e.Time, within)
+		case flow.Havoc, model.Requested:
+			busy[call] = true
+			if len(e.Args) > 0 && within(e.Args[0]) {
+				c.changeMore = true
+				c.keep = c.keep || e.Kind == flow.Havoc && call.Call.Signature().Results().Len() == 0
+			}
+		}
+	}
+	for call := range c.changes {
+		if busy[call] {
+			c.changeMore = true
+			delete(c.changes, call)
+		}
+	}
+	return c
+}
+
+var changingVerb = regexp.MustCompile(`(?i)^(add|append|apply|default|ensure|fill|inject|merge|mutate|normali[sz]e|populate|remove|set|update)`)
+
+// usedAsQuestion reports whether a call may be there for its result, with the copy as scratch space.
+func usedAsQuestion(call *ssa.Call) bool {
+	if len(*call.Referrers()) == 0 {
+		return false
+	}
+	callee, result := flow.Callee(&call.Call), call.Type().String()
+	return callee == nil || !changingVerb.MatchString(callee.Name()) || result != "error" && result != "bool"
+}
+
+// madeBy reports whether an object came into being during a call.
+func madeBy(f *flow.Func, object *flow.Value, call *ssa.Call) bool {
+	next, _ := slices.BinarySearchFunc(f.Events, object.Time, func(e *flow.Event, time int) int { return e.Time - time })
+	return object.Source == nil && next > 0 && f.Events[next-1].Instr == call
+}
+
+// inUnstructured reports whether a place is really in a map, which the copy shares with the element.
+func inUnstructured(place *flow.Value) bool {
+	for ; place != nil; place = place.Parent() {
+		if place.Type.Named(kube.Unstructured) {
+			return true
+		}
+	}
+	return false
+}
+
+func pathOf(place *flow.Value) (path flow.FieldPath) {
+	for ; place.Kind == summary.Address; place = place.Parent() {
+		if field := place.Field(); field == nil || field.Ghost() {
+			path = nil
+		} else {
+			path = slices.Insert(path, 0, field.Name)
+		}
+	}
+	return path
+}
+
+func holds(f *flow.Func, v *flow.Value, time int, wanted func(*flow.Value) bool) (found bool) {
+	f.Walk(v, time, func(part *flow.Value) bool {
+		found = found || wanted(part)
+		return !found && !part.Type.Scalar()
+	})
+	return found
+}
+
+// isCached reports whether the element belongs to an informer, so that writing to it would be worse.
+func isCached(f *flow.Func, variable *ssa.Alloc) bool {
+	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+		return e.Kind == flow.Write && e.Args[0].Source == variable &&
+			holds(f, e.Args[1], e.Time, func(v *flow.Value) bool { return v.Root().Marked(model.Cached) })
+	})
+}
