@@ -11,96 +11,124 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
+// A patch is a list of ops, in the order in which the function makes them.
+type patch struct {
+	ops []op
+	// use is the event that hands it on.
+	use *flow.Event
+	// certain is set for a text, which is only taken for a patch if it is clearly one.
+	certain bool
+	// partial is set if it has ops that are not in sight, and reordered if they may be sent in another order.
+	partial, reordered bool
+}
+
+// An op is one operation of a patch, on the paths where cond holds.
+type op struct {
+	name       string
+	path, from template
+	pos        token.Pos
+	cond       flow.Cond
+	time       int
+	// hasValue is set if its type has room for a value, as that of an op must.
+	hasValue bool
+	// builder is the call of the own helper that made it, if any.
+	builder *flow.Call
+}
+
 // patches returns the patches that a function passes on, returns or stores.
-func patches(s *finding.Set, f *flow.Func) (found [][]op) {
-	builds := slices.ContainsFunc(f.Events, buildsOp)
+func patches(s *finding.Set) (found []patch) {
+	f := s.Func
+	hasOps := slices.ContainsFunc(f.Events, makesOp)
 	seen := map[*flow.Value]bool{}
 	for _, e := range f.Events {
-		if e.Kind != flow.Called && e.Kind != flow.Returned && e.Kind != flow.Write {
+		if e.Kind != flow.Called && e.Kind != flow.Returned && (e.Kind != flow.Write || !e.Own()) {
 			continue
 		}
-		declared := e.Kind == flow.Called && slices.ContainsFunc(e.Args, func(v *flow.Value) bool { return v.Kind == summary.Const && v.Text == kube.JSONPatchType })
 		for _, v := range e.Args {
 			switch {
-			case seen[v] || !v.Type.Is(summary.Slice):
-			case v.Type.Element().Is(summary.Int) && e.Kind != flow.Write:
-				for _, c := range f.Cases(v, e.Cond) {
-					found = append(found, parse(s, c, e, declared))
-				}
-			case builds && !v.Type.Element().Scalar():
+			case v.Type.Is(summary.String), v.Type.Is(summary.Slice) && v.Type.Element().Is(summary.Int):
+				found = append(found, written(s, v, e)...)
+			case !hasOps || seen[v]:
+			case v.Type.Is(summary.Slice):
 				seen[v] = true
-				found = append(found, listed(f, v, e))
+				found = append(found, listed(s, v, e))
+			case e.Kind != flow.Write:
+				// What else is in the patch is up to whoever gets the op.
+				found = append(found, patch{ops: opsOf(s, v, e.Cond, e), use: e, partial: e.Kind == flow.Called})
 			}
 		}
 	}
 	return found
 }
 
-func buildsOp(e *flow.Event) bool {
+func makesOp(e *flow.Event) bool {
 	switch e.Kind {
 	case flow.Write:
 		return memberName(e.Args[0]) == "path"
 	case flow.Called:
-		return e.Call.Name() == "NewOperation"
+		result := e.Call.Result
+		if result != nil && result.Kind == summary.Fresh {
+			result = result.Args[0]
+		}
+		return result != nil && slices.ContainsFunc(result.Fields, func(field *flow.Field) bool { return field.JSON == "op" }) ||
+			slices.ContainsFunc(e.Args, func(v *flow.Value) bool { return v.Kind == summary.Const && opensOp.MatchString(v.Text) })
 	}
 	return false
 }
 
-// memberName returns the JSON name of a field or of a map's entry.
-func memberName(place *flow.Value) string {
-	switch {
-	case place.Kind != summary.Address:
-		return ""
-	case place.Field() != nil:
-		return place.Field().JSON
-	}
-	return place.Args[1].Text
+func declaresPatch(e *flow.Event) bool {
+	return e.Kind == flow.Called && slices.ContainsFunc(e.Args, func(v *flow.Value) bool { return v.Kind == summary.Const && v.Text == kube.JSONPatchType })
 }
 
-// listed returns the ops among the elements of a slice.
-func listed(f *flow.Func, slice *flow.Value, e *flow.Event) (ops []op) {
-	for _, element := range f.Elements(slice, e.Time) {
-		v := f.Only(element.Value, element.Cond)
-		if v == nil {
-			continue
-		}
-		members, pos := membersOf(f, v, e.Time)
-		if members["op"] != nil && members["path"] != nil {
-			name := templateOf(f, members["op"], element.Cond).text
-			if strings.Contains(name, hole) {
-				name = hole
-			}
-			ops = append(ops, op{name, templateOf(f, members["path"], element.Cond), pos, element.Cond})
-		}
+// listed returns the patch that the elements of a slice make.
+func listed(s *finding.Set, slice *flow.Value, e *flow.Event) (p patch) {
+	f := s.Func
+	for _, element := range append(f.Elements(slice, e.Time), assignedElements(f, slice, e.Time)...) {
+		ops := opsOf(s, element.Value, element.Cond, e)
+		p.ops, p.partial = append(p.ops, ops...), p.partial || len(ops) == 0
 	}
-	return ops
+	if len(p.ops) == 0 {
+		return patch{}
+	}
+	p.use = e
+	p.reordered = slices.ContainsFunc(f.Events, reorders)
+	f.Walk(slice, e.Time, func(v *flow.Value) bool {
+		appends := v.Kind == summary.Derived && v.Tag == flow.Append
+		p.partial = p.partial || !appends && v.Kind != summary.Choice && (v.Kind != summary.Fresh || v.Source == nil && builderOf(f, v) != nil)
+		p.reordered = p.reordered || appends && v.Args[1].Time < v.Args[0].Time && v.Args[1].Kind != summary.Zero
+		return appends || v.Kind == summary.Choice
+	})
+	return p
 }
 
-// membersOf returns the members of a struct or map that is built in sight, and where its path is set.
-func membersOf(f *flow.Func, v *flow.Value, time int) (members map[string]*flow.Value, pos token.Pos) {
-	members = map[string]*flow.Value{}
-	switch v.Kind {
-	case summary.Record:
-		if v.Trail != nil {
-			for i, field := range v.Fields {
-				members[field.JSON] = v.Args[i+1]
-			}
-			return members, v.Trail.Site.Pos
-		}
-	case summary.Snapshot:
-		v, time = v.Args[0], v.Time
+// assignedElements lists what is stored by index in a slice that make has made.
+func assignedElements(f *flow.Func, slice *flow.Value, time int) (elements []flow.Case) {
+	if slice.Kind != summary.Fresh || slice.Source != nil || len(slice.Args) > 1 && slice.Args[1].Kind == summary.Const {
+		return nil
 	}
-	for _, place := range v.Written() {
+	for _, place := range slice.Written() {
+		if place.Field() != nil || place.Args[1].Kind != summary.Const {
+			return nil
+		}
 		for _, write := range place.Writes() {
-			if name := memberName(place); write.Time < time && write.Kind == flow.Write && (name == "op" || name == "path") {
-				if members[name] = f.Stored(write); len(place.Writes()) > 1 {
-					members[name] = f.Load(place, time)
-				}
-				if name == "path" {
-					pos = write.Stand
-				}
+			if write.Kind == flow.Write && write.Time < time {
+				elements = append(elements, flow.Case{Value: f.Stored(write), Cond: write.Cond})
 			}
 		}
 	}
-	return members, pos
+	return elements
+}
+
+// reorders reports whether an event may change the order of a list of ops.
+func reorders(e *flow.Event) bool {
+	switch e.Kind {
+	case flow.Called:
+		name := e.Call.Name()
+		return len(e.Args) > 0 && !e.Args[0].Type.Element().Is(summary.Int) &&
+			(strings.Contains(strings.ToLower(name), "reverse") || strings.HasPrefix(name, "Sort") || strings.HasPrefix(name, "Slice"))
+	case flow.Write:
+		place := e.Args[0]
+		return place.Kind == summary.Address && place.Field() == nil && place.Parent().Tag == flow.Append
+	}
+	return false
 }

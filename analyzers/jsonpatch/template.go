@@ -17,6 +17,8 @@ const hole = "\uE000"
 type template struct {
 	text   string
 	values []*flow.Value // one for each hole
+	// constants are the pieces that the source spells out.
+	constants []string
 }
 
 // String spells the holes for a message.
@@ -29,39 +31,50 @@ func templateOf(f *flow.Func, v *flow.Value, under flow.Cond) (t template) {
 	}
 	add := func(v *flow.Value) {
 		piece := templateOf(f, v, under)
-		t.text, t.values = t.text+piece.text, append(t.values, piece.values...)
+		t.text, t.values, t.constants = t.text+piece.text, append(t.values, piece.values...), append(t.constants, piece.constants...)
 	}
 	switch {
 	case v.Kind == summary.Const && v.Type.Is(summary.Int):
 		t.text = strconv.FormatInt(v.Int, 10)
-	case v.Kind == summary.Const:
-		t.text = v.Text
+	case v.Kind == summary.Const && !strings.Contains(v.Text, hole):
+		t.text, t.constants = v.Text, []string{v.Text}
 	case v.Kind != summary.Derived:
-		return template{hole, []*flow.Value{v}}
+		return holeFor(v)
 	case v.Tag == flow.Concat, v.Tag == flow.Mixed && v.Text == "" && len(v.Args) == 1:
 		for _, piece := range v.Args {
 			add(piece)
 		}
 	case v.Tag == model.Formatted && v.Args[0].Kind == summary.Const && len(model.Verbs(v.Args[0].Text)) == len(v.Args)-1:
-		args := v.Args[1:]
-		t.text = model.FormatVerb.ReplaceAllStringFunc(v.Args[0].Text, func(verb string) string {
-			if verb == "%%" {
-				return "%"
-			}
-			piece := template{hole, args[:1]}
-			if strings.Contains("%s %d %v %q", verb) {
-				piece = templateOf(f, args[0], under)
-			}
-			if args, t.values = args[1:], append(t.values, piece.values...); verb == "%q" {
-				return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(piece.text) + `"`
-			}
-			return piece.text
-		})
+		return formatted(f, v.Args[0].Text, v.Args[1:], under)
 	default:
-		return template{hole, []*flow.Value{v}}
+		return holeFor(v)
 	}
 	return t
 }
+
+func holeFor(v *flow.Value) template { return template{text: hole, values: []*flow.Value{v}} }
+
+var quoter = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+func formatted(f *flow.Func, format string, args []*flow.Value, under flow.Cond) (t template) {
+	t.constants = []string{format}
+	t.text = model.FormatVerb.ReplaceAllStringFunc(format, func(verb string) string {
+		if verb == "%%" {
+			return "%"
+		}
+		piece := holeFor(args[0])
+		if slices.Contains([]string{"%s", "%d", "%v", "%q"}, verb) {
+			piece = templateOf(f, args[0], under)
+		}
+		if args, t.values = args[1:], append(t.values, piece.values...); strings.HasSuffix(verb, "q") {
+			return `"` + quoter.Replace(piece.text) + `"`
+		}
+		return piece.text
+	})
+	return t
+}
+
+func (t template) lastValue() *flow.Value { return t.values[len(t.values)-1] }
 
 // hasPrefix reports whether t starts with the first n bytes of other, with the same values in their holes.
 func (t template) hasPrefix(other template, n int) bool {

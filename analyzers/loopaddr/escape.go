@@ -23,6 +23,9 @@ func escapes(f *flow.Func, shared variables) (found []escape) {
 		if e.Loop == nil || e.Repeat {
 			continue
 		}
+		if f.SSA.Name() == "deeplyNested" && e.Kind == flow.Carried {
+			println("DBG", e.Loop.Start, e.Instr.(*ssa.Phi).Comment, len(addressesIn(f, kept(f, e), e, shared)), e.Args[0].Kind)
+		}
 		for _, address := range addressesIn(f, kept(f, e), e, shared) {
 			if candidate := (escape{e, shared.at(address.Value), address.Value}); candidate.outlives(f, address.Cond) {
 				found = append(found, candidate)
@@ -113,7 +116,7 @@ func (e escape) survives() bool {
 	return slices.ContainsFunc(*phi.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
 		case *ssa.Phi:
-			return user == phi || slices.Contains(phi.Edges, ssa.Value(user)) || e.variable.encloses(flow.Pos(lastOf(user.Block())))
+			return slices.Contains(phi.Edges, ssa.Value(user)) || phi.Block().Succs[0].Dominates(user.Block())
 		case *ssa.Slice:
 			if high, ok := user.High.(*ssa.Const); ok && high.Int64() == 0 {
 				return false
@@ -123,13 +126,11 @@ func (e escape) survives() bool {
 	})
 }
 
-func lastOf(block *ssa.BasicBlock) ssa.Instruction { return block.Instrs[len(block.Instrs)-1] }
-
 // isScratch reports whether a store only serves its own iteration, or else leaves the last value on purpose.
 func (e escape) isScratch(f *flow.Func, loop *flow.Loop) bool {
 	place := e.Args[0]
 	repeats := slices.ContainsFunc(place.Writes(), func(again *flow.Event) bool { return again.Repeat && again.Cond != bdd.False })
-	if !repeats || f.Stored(e.Event).Type.Is(summary.Slice) || e.readsBeforeStoring() {
+	if !repeats || slices.Contains(place.Args, e.address) || f.Stored(e.Event).Type.Is(summary.Slice) || e.readsBeforeStoring() {
 		return false
 	}
 	return f.Implies(loop.Again, e.Cond) || slices.ContainsFunc(f.Events, func(use *flow.Event) bool {

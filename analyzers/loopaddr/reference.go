@@ -35,7 +35,17 @@ func (e escape) references(s *finding.Set) []ast.Expr {
 	case *ssa.Phi:
 		r.follow(instr.Pos())
 	case *ssa.Call:
-		r.inspect(s.NodeAt(flow.Pos(instr)))
+		call, ok := s.NodeAt(flow.Pos(instr)).(*ast.CallExpr)
+		if !ok {
+			return nil
+		}
+		// What escapes from a literal that is called on the spot does so inside it.
+		if literal, ok := call.Fun.(*ast.FuncLit); ok {
+			r.inspect(literal.Body)
+		}
+		if len(r.found) == 0 {
+			r.inspect(call)
+		}
 	case *ssa.Select:
 		for _, state := range instr.States {
 			r.inspect(finding.Inside[ast.Stmt](s, state.Pos))
@@ -51,38 +61,24 @@ func (r *search) inspect(within ast.Node) {
 		return
 	}
 	ast.Inspect(within, func(node ast.Node) bool {
-		e, ok := node.(ast.Expr)
-		if !ok {
-			return true
-		}
-		// A number or a string holds no address. A call that returns only that may keep one, though.
-		if t := r.info.TypeOf(e); t != nil && node != within && isBasic(t) && !isKeeper(within, e) {
+		switch node := node.(type) {
+		case *ast.GoStmt:
+			r.inspect(node.Call)
 			return false
-		}
-		switch e := e.(type) {
-		case *ast.Ident:
-			if local := r.info.Uses[e]; local != nil && r.encloses(local.Pos()) {
-				r.follow(local.Pos())
-			}
+		case *ast.DeferStmt:
+			r.inspect(node.Call)
+			return false
 		case *ast.FuncLit:
-			if r.mentions(e, r.info.Defs[r.name]) && !r.lendsOnly(within, e) {
-				r.consider(e, r.name)
+			r.inspectCaptures(node)
+			return false
+		case *ast.IndexExpr:
+			return true
+		case ast.Expr:
+			// A number or a string holds no address.
+			if t := r.info.TypeOf(node); t != nil && node != within && isBasic(t) {
 				return false
 			}
-		case *ast.UnaryExpr:
-			if e.Op == token.AND {
-				r.consider(e, e.X)
-			}
-		case *ast.SliceExpr:
-			if _, isArray := r.info.TypeOf(e.X).Underlying().(*types.Array); isArray {
-				r.consider(e, e.X)
-			}
-		case *ast.SelectorExpr:
-			if selection := r.info.Selections[e]; selection != nil && selection.Kind() == types.MethodVal {
-				if _, byAddress := selection.Obj().(*types.Func).Signature().Recv().Type().(*types.Pointer); byAddress {
-					r.consider(e, e.X)
-				}
-			}
+			r.inspectOperand(node)
 		}
 		return true
 	})
@@ -93,21 +89,42 @@ func isBasic(t types.Type) bool {
 	return ok
 }
 
-// isKeeper reports whether e is the call of a go or defer statement.
-func isKeeper(stmt ast.Node, e ast.Expr) bool {
-	switch stmt := stmt.(type) {
-	case *ast.GoStmt:
-		return stmt.Call == e
-	case *ast.DeferStmt:
-		return stmt.Call == e
+func (r *search) inspectCaptures(literal *ast.FuncLit) {
+	if r.mentions(literal, r.info.Defs[r.name]) {
+		r.consider(literal, r.name)
+		return
 	}
-	return false
+	for node := range ast.Preorder(literal) {
+		if name, ok := node.(*ast.Ident); ok {
+			r.inspectOperand(name)
+		}
+	}
 }
 
-// lendsOnly reports whether a literal is called on the spot, so that the escape is inside it.
-func (*search) lendsOnly(within ast.Node, literal *ast.FuncLit) bool {
-	call, ok := within.(*ast.CallExpr)
-	return ok && call.Fun == literal
+func (r *search) inspectOperand(e ast.Expr) {
+	switch e := e.(type) {
+	case *ast.Ident:
+		if local := r.info.Uses[e]; local != nil && r.encloses(local.Pos()) {
+			r.follow(local.Pos())
+		}
+	case *ast.UnaryExpr:
+		if e.Op == token.AND {
+			r.consider(e, e.X)
+			if root, _ := r.split(e.X, true); root != nil && r.encloses(root.Pos()) {
+				r.follow(root.Pos())
+			}
+		}
+	case *ast.SliceExpr:
+		if _, isArray := r.info.TypeOf(e.X).Underlying().(*types.Array); isArray {
+			r.consider(e, e.X)
+		}
+	case *ast.SelectorExpr:
+		if selection := r.info.Selections[e]; selection != nil && selection.Kind() == types.MethodVal {
+			if _, byAddress := selection.Obj().(*types.Func).Signature().Recv().Type().(*types.Pointer); byAddress {
+				r.consider(e, e.X)
+			}
+		}
+	}
 }
 
 // follow inspects what the loop's body puts in the variable declared at pos, or in a part of it.

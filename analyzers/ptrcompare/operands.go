@@ -129,11 +129,11 @@ func (c comparison) comparedPointer(t types.Type, a, b *flow.Value) string {
 	if !ok || !c.pkg.Type(t).Has(model.API) || isGlobal(a) || isGlobal(b) {
 		return ""
 	}
-	for declared := range fields.Fields() {
+	for i := range fields.NumFields() {
+		declared, field := fields.Field(i), c.pkg.Field(t, i)
 		if !declared.Exported() {
 			continue
 		}
-		field := &flow.Field{Name: declared.Name(), Owner: c.pkg.Type(t), Type: c.pkg.Type(declared.Type())}
 		x, y := c.f.Part(a, field), c.f.Part(b, field)
 		if field.Type.Is(summary.Pointer) && c.bothSet(x, y) {
 			return field.Name

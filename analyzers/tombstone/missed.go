@@ -1,0 +1,59 @@
+package tombstone
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// objectsOnly return an error for a tombstone.
+var objectsOnly = []string{"k8s.io/apimachinery/pkg/api/meta.Accessor", kube.Cache + ".MetaNamespaceKeyFunc", kube.Cache + ".ObjectToName"}
+
+// whenMissed returns the condition under which a handler's object is a tombstone.
+func whenMissed(f *flow.Func, object *flow.Value) flow.Cond {
+	refused := bdd.True
+	var byValue, byPointer bool
+	for _, e := range f.Events {
+		switch {
+		case e.Kind == flow.Probed && e.Args[0] == object && e.Note == kube.Tombstone:
+			byPointer, byValue = byPointer || assertsPointer(e), byValue || !assertsPointer(e)
+		case e.Kind == flow.Probed && e.Args[0] == object:
+			refused = f.And(refused, f.Holds(e.Args[1]).Not()) // a tombstone has no methods
+		case e.Kind == flow.Called && e.Call.Callee != nil && slices.Contains(e.Args, object) && slices.Contains(objectsOnly, kube.Name(e.Call.Callee)):
+			refused = f.And(refused, f.And(e.Cond, f.Nil(f.Part(e.Call.Result, flow.Nth(1)))).Not())
+		}
+	}
+	// The engine has one name for a type and a pointer to it, but informers pass no pointer.
+	if byPointer && !byValue {
+		return f.And(refused, f.Or(f.Nil(object), f.Is(object, kube.Tombstone)).Not())
+	}
+	return f.And(refused, f.Is(object, kube.Tombstone))
+}
+
+func assertsPointer(e *flow.Event) bool {
+	assertion, ok := e.Instr.(*ssa.TypeAssert)
+	if ok {
+		_, ok = assertion.AssertedType.(*types.Pointer)
+	}
+	return ok
+}
+
+// hangsOnVerdict reports whether a condition needs one answer of a predicate on the
+// object, whose answer for a tombstone is not known.
+func hangsOnVerdict(f *flow.Func, object *flow.Value, c flow.Cond) bool {
+	missed := whenMissed(f, object)
+	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+		if e.Kind != flow.Called || e.Call.Result == nil || !e.Call.Result.Type.Is(summary.Bool) || !slices.Contains(e.Args, object) {
+			return false
+		}
+		yes := f.Holds(e.Call.Result)
+		isOpen := func(under flow.Cond) bool { return f.Overlap(under, yes) && f.Overlap(under, yes.Not()) }
+		return f.Implies(c, e.Cond) && isOpen(f.And(missed, e.Cond)) && !isOpen(c)
+	})
+}
