@@ -23,9 +23,6 @@ func escapes(f *flow.Func, shared variables) (found []escape) {
 		if e.Loop == nil || e.Repeat {
 			continue
 		}
-		if f.SSA.Name() == "deeplyNested" && e.Kind == flow.Carried {
-			println("DBG", e.Loop.Start, e.Instr.(*ssa.Phi).Comment, len(addressesIn(f, kept(f, e), e, shared)), e.Args[0].Kind)
-		}
 		for _, address := range addressesIn(f, kept(f, e), e, shared) {
 			if candidate := (escape{e, shared.at(address.Value), address.Value}); candidate.outlives(f, address.Cond) {
 				found = append(found, candidate)
@@ -99,7 +96,11 @@ func (e escape) outlives(f *flow.Func, under flow.Cond) bool {
 	case loop.Start < cell.Time || !f.Overlap(under, loop.Again):
 		return false
 	case e.Kind == flow.Carried:
-		return loop == e.Loop && e.survives()
+		phi := e.Instr.(*ssa.Phi)
+		for inner := e.Loop; inner != loop && phi != nil; inner = inner.Parent {
+			phi = outerPhi(phi)
+		}
+		return phi != nil && e.survives(phi)
 	case !e.variable.encloses(flow.Pos(e.Instr)):
 		return false
 	case e.Kind == flow.Write:
@@ -110,9 +111,18 @@ func (e escape) outlives(f *flow.Func, under flow.Cond) bool {
 	return true
 }
 
+// outerPhi returns the phi that takes the value of an inner loop straight into the next pass of the outer one, or nil.
+func outerPhi(inner *ssa.Phi) *ssa.Phi {
+	for _, user := range *inner.Referrers() {
+		if outer, ok := user.(*ssa.Phi); ok && outer.Block() != inner.Block() && outer.Block().Dominates(inner.Block()) {
+			return outer
+		}
+	}
+	return nil
+}
+
 // survives reports whether a later iteration can read the variable that carries the address, or leave it as it is.
-func (e escape) survives() bool {
-	phi := e.Instr.(*ssa.Phi)
+func (e escape) survives(phi *ssa.Phi) bool {
 	return slices.ContainsFunc(*phi.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
 		case *ssa.Phi:

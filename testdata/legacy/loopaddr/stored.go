@@ -288,3 +288,14 @@ func chained(tools []Tool) (head *Tool) {
 	}
 	return head
 }
+
+func innerLoopComesLast(tools []Tool, wanted []string) (all []*Tool) {
+	for _, tool := range tools {
+		for _, name := range wanted {
+			if tool.Name == name {
+				all = append(all, &tool) // want loopaddr
+			}
+		}
+	}
+	return all
+}
