@@ -3,7 +3,10 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -42,12 +45,23 @@ func Contain(do func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			if err, _ = cause.(error); !errors.Is(err, bdd.ErrWorkLimit) {
-				err = fmt.Errorf("internal error: %v", cause)
+				err = fmt.Errorf("internal error in %s: %v", panicSite(), cause)
 			}
 		}
 	}()
 	do()
 	return nil
+}
+
+// panicSite names the place of the current panic, for a bug report.
+func panicSite() string {
+	const skipped = 3 // Callers, panicSite and the deferred function
+	callers := make([]uintptr, 8)
+	for frames := runtime.CallersFrames(callers[:runtime.Callers(skipped, callers)]); ; {
+		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+		}
+	}
 }
 
 // An executor visits each block once, after all that lead to it, and a loop's blocks once a pass.

@@ -34,7 +34,7 @@ func (l *Library) Relies(place *flow.Value, loaded ssa.Value) bool {
 		return false
 	}
 	// An empty pod spec, say, is how programs tell a builder that there is no current one.
-	if t := field.Type; t.Is(summary.Struct) && kube.IsBuiltIn(t.Name) || t.Is(summary.Slice) && kube.IsBuiltIn(t.Elem.Name) {
+	if t := field.Type; t.Is(summary.Struct) && kube.IsBuiltIn(t.Name) || t.Is(summary.Slice) && t.Elem != nil && kube.IsBuiltIn(t.Elem.Name) {
 		return false
 	}
 	top := place

@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
@@ -123,6 +124,8 @@ func (l *Library) Forwarded(f *flow.Func, e *flow.Event, input *flow.Value) *flo
 	switch {
 	case e.Kind == flow.MapWrite && IsFetched(f, input), e.Kind == flow.Deref && IsOptional(input) && Contradiction(f, e, input) != nil:
 		return nil
+	case e.Kind == flow.Loaded && slices.ContainsFunc(input.Object().Writes(), func(write *flow.Event) bool { return write.Time < e.Time }):
+		return nil // the function has replaced what the caller gave it
 	case e.Kind == flow.Deref && IsFetched(f, input):
 		reported := *e
 		reported.Note = Reported
