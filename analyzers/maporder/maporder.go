@@ -75,7 +75,7 @@ func (c *checker) leaks(wanted func(origin *flow.Trail) bool) func(*finding.Set,
 				time = f.Now() // the object also gets the entries that are added later
 			}
 			for _, mark := range f.Disorder(e.Args[0], time) {
-				if !mark.Settled && !c.repaired[mark.Trail] && wanted(mark.Trail) {
+				if !mark.Settled && !c.repaired[mark.Trail] && wanted(mark.Trail) && !model.ExposedElsewhere(f, mark) {
 					report(s, mark.Trail, e)
 				}
 			}

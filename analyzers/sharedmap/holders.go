@@ -84,7 +84,7 @@ func (s *stores) add(e *flow.Event, v, place *flow.Value, depth int) {
 	for _, c := range s.Cases(v, e.Cond) {
 		switch v := c.Value; {
 		case v.Type.Is(summary.Map):
-			if place != nil && place.Kind == summary.Address && model.OfAPI(place.Field()) {
+			if place != nil && place.Kind == summary.Address && model.InObject(place.Field()) {
 				s.direct[v] = append(s.direct[v], holder{place: place, event: e})
 			}
 		case v.Kind == summary.Fresh && v.Source == nil && v.Type.Is(summary.Pointer) && (v.Time > e.Time || !e.Own()):
@@ -170,9 +170,9 @@ func (t *tracker) copyStruct(e *flow.Event) {
 // originOf returns the field of the object in which a map came into the function, or nil.
 func originOf(m *flow.Value) *flow.Value {
 	switch {
-	case model.OfAPI(m.Field()):
+	case model.InObject(m.Field()):
 		return m
-	case (m.Kind == summary.Echo || m.Kind == summary.Blur) && m.Home != nil && model.OfAPI(m.Home.Field()):
+	case (m.Kind == summary.Echo || m.Kind == summary.Blur) && m.Home != nil && model.InObject(m.Home.Field()):
 		return m.Home
 	}
 	return nil

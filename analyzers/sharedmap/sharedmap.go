@@ -41,7 +41,7 @@ func check(s *finding.Set, f *flow.Func) {
 			stores = storesOf(f)
 		}
 		w := write{f, e, m}
-		if holders := w.sharers(stores.holders(m)); len(holders) > 1 && !w.judgedInCallee(holders) {
+		if holders := w.sharers(stores.holders(m)); len(holders) > 1 && !areVersions(holders) && !w.judgedInCallee(holders) {
 			report(s, w, holders)
 		}
 	}

@@ -106,19 +106,31 @@ func (h *holder) last() *holder {
 	return reached[len(reached)-1]
 }
 
-// judgedInCallee reports whether the write and the sharing are in one callee, which can see that they concern one map.
+// areVersions reports whether the holders are one field in versions of one object, as in a conversion
+// or where a fetched object gets the desired state. One version takes over from the other.
+func areVersions(holders []*holder) bool {
+	name := holders[0].last().name()
+	return !slices.ContainsFunc(holders, func(h *holder) bool { return h.last().name() != name }) &&
+		slices.ContainsFunc(holders, func(h *holder) bool { return h.event != nil && !isNew(h.last().place.Root()) })
+}
+
+// isNew reports whether an object was built, and not passed in, copied or fetched.
+func isNew(object *flow.Value) bool {
+	return object.Kind == summary.Fresh && !slices.ContainsFunc(object.Writes(), func(e *flow.Event) bool {
+		return e.Kind == flow.Quiet && e.Args[1].Kind != summary.Echo
+	})
+}
+
+// judgedInCallee reports whether the callee that writes also shares the map, and can see that it does.
 func (w write) judgedInCallee(holders []*holder) bool {
 	made := 0
 	for _, h := range holders {
-		if h.event == nil {
-			continue
-		}
-		if made++; h.event.Instr != w.Instr {
-			return false
+		if h.event != nil && h.event.Instr == w.Instr {
+			made++
 		}
 	}
 	passes := w.passes()
-	return !w.Own() && (passes == 0 || passes == 1 && made > 1)
+	return !w.Own() && (made > 1 && passes < 2 || made == 1 && passes == 0 && holders[0].event == nil)
 }
 
 // passes counts the arguments of the call that writes which are the map itself.

@@ -75,7 +75,9 @@ func (f *Func) orderFrom(loop *Loop) *Value {
 		return loop.order
 	}
 	trail := *loop.order.Trail
-	return f.Unorder(&trail)
+	mark := f.Unorder(&trail)
+	mark.Text = loop.order.Text
+	return mark
 }
 
 // walked returns an indexed slice. A loop that walks it inherits its lack of order.

@@ -15,7 +15,9 @@ import (
 // Markers is the fact about an own API struct: what only its package's source tells.
 type Markers struct {
 	StatusSubresource bool
-	Optional, Filled  []string
+	// Standalone is set on a struct that is in none of its package's objects, if there are any or it has a kind of its own.
+	Standalone       bool
+	Optional, Filled []string
 }
 
 // AFact implements analysis.Fact.
@@ -63,6 +65,7 @@ func ReadMarkers(files []*ast.File, pkg *types.Package, info *types.Info) map[*t
 // apiStructs returns the package's objects, the structs in them, and those with generated copies.
 func apiStructs(pkg *types.Package) map[*types.TypeName]*Markers {
 	found := map[*types.TypeName]*Markers{}
+	inObject, standalone := true, false
 	var reach func(t types.Type)
 	reach = func(t types.Type) {
 		switch t := types.Unalias(t).(type) {
@@ -70,7 +73,7 @@ func apiStructs(pkg *types.Package) map[*types.TypeName]*Markers {
 			reach(t.Elem())
 		case *types.Named:
 			if fields, ok := t.Underlying().(*types.Struct); ok && t.Obj().Pkg() == pkg && t.Obj().Parent() == pkg.Scope() && found[t.Obj()] == nil {
-				found[t.Obj()] = new(Markers)
+				found[t.Obj()] = &Markers{Standalone: standalone || !inObject && kube.HasKind(t)}
 				for field := range fields.Fields() {
 					if field.Exported() {
 						reach(field.Type())
@@ -79,13 +82,18 @@ func apiStructs(pkg *types.Package) map[*types.TypeName]*Markers {
 			}
 		}
 	}
-	for _, name := range pkg.Scope().Names() {
-		if typeName, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok {
-			if named, ok := typeName.Type().(*types.Named); ok && (kube.IsObject(named) || kube.HasDeepCopy(named)) {
-				reach(named)
+	reachFrom := func(isRoot func(*types.Named) bool) {
+		for _, name := range pkg.Scope().Names() {
+			if typeName, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok {
+				if named, ok := typeName.Type().(*types.Named); ok && isRoot(named) {
+					reach(named)
+				}
 			}
 		}
 	}
+	reachFrom(func(named *types.Named) bool { return kube.IsObject(named) })
+	inObject, standalone = false, len(found) > 0
+	reachFrom(kube.HasDeepCopy)
 	return found
 }
 

@@ -35,6 +35,8 @@ func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 		if place := e.Args[0]; e.Own() && !e.Repeat {
 			expose(f, place, f.Stored(e))
 		}
+	case Exposed:
+		noteExposure(f, e)
 	case Sorted:
 		f.Settle(e.Args[0])
 	case flow.Probed:

@@ -3,7 +3,6 @@ package model
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -117,7 +116,7 @@ func expose(f *flow.Func, place, v *flow.Value) {
 	if home := place.Object().Home; field == nil && home != nil {
 		field = home.Field()
 	}
-	if OfAPI(field) && !field.Owner.Has(List) && !isOptions(field.Owner) {
+	if InObject(field) {
 		f.EmitNote(Exposed, ShortName(field.Owner)+"."+field.Name, v)
 	}
 }
@@ -132,7 +131,19 @@ func mayHaveOrder(v *flow.Value) bool {
 	return v.Type.Is(summary.Slice) || v.Type.Is(summary.Map)
 }
 
-// isOptions reports whether t holds the options of a request, which are in no object.
-func isOptions(t *flow.Type) bool {
-	return kube.IsBuiltIn(t.Name) && strings.HasSuffix(t.Name, "Options")
+// InObject reports whether the field belongs to an object, or to a struct that may be inside one.
+func InObject(field *flow.Field) bool { return OfAPI(field) && !field.Owner.Has(List|Standalone) }
+
+// noteExposure gives each Unordered mark, as its Text, the package in which it first shows.
+func noteExposure(f *flow.Func, e *flow.Event) {
+	for _, mark := range f.Disorder(e.Args[0], e.Time) {
+		if mark.Text == "" && f.SSA.Pkg != nil {
+			mark.Text = f.SSA.Pkg.Pkg.Path()
+		}
+	}
+}
+
+// ExposedElsewhere reports whether an Unordered mark already shows in a package that f's imports.
+func ExposedElsewhere(f *flow.Func, mark *flow.Value) bool {
+	return mark.Text != "" && f.SSA.Pkg != nil && mark.Text != f.SSA.Pkg.Pkg.Path()
 }

@@ -21,6 +21,8 @@ const (
 	List
 	// StatusSubresource is an object that is known to have one.
 	StatusSubresource
+	// Standalone is a struct with the traits of an API type that is known to be in no object.
+	Standalone
 )
 
 // Traits of fields.
@@ -80,6 +82,9 @@ func (l *Library) traits(named *types.Named) (traits summary.Traits) {
 	markers := l.Markers(named.Obj())
 	if markers != nil || kube.HasDeepCopy(named) {
 		traits |= API
+	}
+	if markers != nil && markers.Standalone || kube.IsStandalone(named) {
+		traits |= Standalone
 	}
 	if markers != nil && markers.StatusSubresource || kube.HasStatusSubresource(kube.TypeName(named)) {
 		traits |= StatusSubresource

@@ -1,0 +1,18 @@
+package kube
+
+import (
+	"go/types"
+	"strings"
+)
+
+// IsStandalone reports whether a struct is known to be neither an object nor a part of one,
+// although it may have generated copies: a reply, the options of a request, or a client's configuration.
+func IsStandalone(named *types.Named) bool {
+	name := TypeName(named)
+	isOptions := strings.HasPrefix(name, MetaV1+".") && strings.HasSuffix(name, "Options")
+	return isOptions ||
+		strings.HasPrefix(name, MetaV1+".Table") || strings.HasPrefix(name, MetaV1+".Status") || strings.HasPrefix(name, "k8s.io/client-go/")
+}
+
+// HasKind reports whether a struct says what it is, as objects, requests and configuration files do.
+func HasKind(t types.Type) bool { return embeds(t, MetaV1+".TypeMeta") }
