@@ -13,7 +13,7 @@ func (m modelled) pointerOr() *flow.Value {
 }
 
 func (m modelled) isZero() *flow.Value {
-	return m.Bool(m.Or(m.Nil(m.Args[0]), m.Holds(m.Read(m.Address(m.Args[0], ghost("zero", boolType))))))
+	return m.Bool(m.Or(m.Nil(m.Args[0]), m.Holds(m.Read(m.Address(m.Args[0], ghost("set", boolType)))).Not()))
 }
 
 func (m modelled) dereferences() *flow.Value {
