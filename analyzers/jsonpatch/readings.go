@@ -24,7 +24,7 @@ type reading struct {
 }
 
 func readings(f *flow.Func, p patch, o op, under flow.Cond) (found []reading) {
-	objects := p.targets(f)
+	objects := p.targets(f, o)
 	add := func(r reading) {
 		if r.value = f.Only(r.value, under); r.value != nil && model.OfAPI(r.value.Field()) && r.value.Field().Traits&model.Optional != 0 {
 			if r.path = wirePath(r.value); r.path != "" && belongs(r.value, objects) {
@@ -46,9 +46,8 @@ func readings(f *flow.Func, p patch, o op, under flow.Cond) (found []reading) {
 	return found
 }
 
-// targets returns the objects that the patch may be for, or nil for any. Of several, it is
-// the one that goes to a call together with the patch, or to Patch.
-func (p patch) targets(f *flow.Func) []*flow.Value {
+// targets returns the objects that an op may be for, or nil for any.
+func (p patch) targets(f *flow.Func, o op) []*flow.Value {
 	inSight, patched := objectsAmong(nil, f.Inputs), objectsAmong(nil, p.use.Args)
 	for _, e := range f.Events {
 		if e.Kind != flow.Called {
@@ -58,10 +57,17 @@ func (p patch) targets(f *flow.Func) []*flow.Value {
 			patched = objectsAmong(patched, e.Args)
 		}
 	}
-	if len(inSight) > 1 {
-		return append([]*flow.Value{}, patched...)
+	if len(inSight) <= 1 {
+		return inSight
 	}
-	return inSight
+	if len(patched) > 0 {
+		return patched
+	}
+	// One object may be the model for another of its type, and for any in what metadata to drop.
+	dropsMetadata := o.name == "remove" && strings.HasPrefix(o.path.text, "/metadata/")
+	return slices.DeleteFunc(slices.Clone(inSight), func(v *flow.Value) bool {
+		return dropsMetadata || slices.ContainsFunc(inSight, func(other *flow.Value) bool { return other != v && other.Type.Name == v.Type.Name })
+	})
 }
 
 func objectsAmong(objects, values []*flow.Value) []*flow.Value {

@@ -58,8 +58,15 @@ func restsOn(instr ssa.Instruction, operand ssa.Value, depth int) bool {
 	const reach = 6
 	return depth <= reach && slices.ContainsFunc(instr.Operands(nil), func(v *ssa.Value) bool {
 		inner, computed := (*v).(ssa.Instruction)
-		return same(*v, operand) || computed && !isAddressTest(inner) && restsOn(inner, operand, depth+1)
+		return same(*v, operand) || captures(instr, *v, operand) || computed && !isAddressTest(inner) && restsOn(inner, operand, depth+1)
 	})
+}
+
+// captures reports whether an instruction makes a closure over the variable that operand is read from.
+func captures(instr ssa.Instruction, variable, operand ssa.Value) bool {
+	_, isClosure := instr.(*ssa.MakeClosure)
+	load, isRead := operand.(*ssa.UnOp)
+	return isClosure && isRead && load.X == variable
 }
 
 func isAddressTest(instr ssa.Instruction) bool {

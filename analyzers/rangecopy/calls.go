@@ -44,7 +44,7 @@ func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
 		}
 		switch e.Kind {
 		case flow.Called:
-			busy[call] = busy[call] || e.Call.Summary != nil && e.Call.Summary.Acts || usedAsQuestion(call)
+			busy[call] = busy[call] || e.Call.Summary != nil && e.Call.Summary.Acts && !isNormaliser(call) || usedAsQuestion(call)
 		case flow.Write:
 			if place := e.Args[0]; within(place) && !inUnstructured(place) {
 				c.changes[call] = append(c.changes[call], pathOf(place))
@@ -59,9 +59,9 @@ func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
 			busy[call] = true
 			c.keep = c.keep || holds(f, e.Args[0], e.Time, within)
 		case flow.Havoc, model.Requested:
-			busy[call] = true
+			busy[call] = busy[call] || e.Kind == model.Requested || !isNormaliser(call)
 			if len(e.Args) > 0 && within(e.Args[0]) {
-				c.changeMore = true
+				busy[call], c.changeMore = true, true
 				c.keep = c.keep || e.Kind == flow.Havoc && call.Call.Signature().Results().Len() == 0
 			}
 		}
@@ -75,7 +75,17 @@ func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
 	return c
 }
 
-var changingVerb = regexp.MustCompile(`(?i)^(add|append|apply|default|ensure|fill|inject|merge|mutate|normali[sz]e|populate|remove|set|update)`)
+// Where the code can't tell what a call is for, its name does.
+var (
+	changingVerb    = regexp.MustCompile(`(?i)^(add|append|apply|default|ensure|fill|inject|merge|mutate|normali[sz]e|populate|remove|set|update)`)
+	normalisingVerb = regexp.MustCompile(`(?i)^(apply|set)?(default|fill|normali[sz]e|saniti[sz]e)`)
+)
+
+// isNormaliser reports whether a call is there to tidy its only argument, whatever libraries it asks on the way.
+func isNormaliser(call *ssa.Call) bool {
+	callee := flow.Callee(&call.Call)
+	return callee != nil && len(call.Call.Args) == 1 && normalisingVerb.MatchString(callee.Name())
+}
 
 // usedAsQuestion reports whether a call may be there for its result, with the copy as scratch space.
 func usedAsQuestion(call *ssa.Call) bool {

@@ -37,7 +37,7 @@ func UnreadWrites(variable *ssa.Alloc, changes map[ssa.Instruction][]FieldPath) 
 	dead := map[ssa.Instruction][]FieldPath{}
 	maps.Copy(dead, changes)
 	for store, path := range l.stores {
-		if len(path) > 0 {
+		if len(path) > 0 && !restores(store.(*ssa.Store)) {
 			dead[store] = []FieldPath{path}
 		}
 	}
@@ -148,6 +148,12 @@ func onlyUpdates(v, place ssa.Value) bool {
 		}
 		return false
 	})
+}
+
+// restores reports whether a store puts back what its place held before.
+func restores(store *ssa.Store) bool {
+	load, ok := store.Val.(*ssa.UnOp)
+	return ok && samePlace(load.X, store.Addr)
 }
 
 func samePlace(a, b ssa.Value) bool {
