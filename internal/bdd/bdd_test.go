@@ -195,3 +195,31 @@ func TestWorkLimit(t *testing.T) {
 	}()
 	table.And(a, b)
 }
+
+func TestRestrictAgreesWhereItMatters(t *testing.T) {
+	table, formulas := randomFormulas()
+	for _, f := range formulas {
+		for _, care := range formulas[len(formulas)-20:] {
+			if got := evaluate(table, table.Restrict(f.cond, care.cond)); (got^f.truth)&care.truth != 0 {
+				t.Fatalf("Restrict(%x, %x) = %x", f.truth, care.truth, got)
+			}
+		}
+	}
+}
+
+func TestAbandonedWorkLeavesTheTableRight(t *testing.T) {
+	table, formulas := randomFormulas()
+	abandoned := 0
+	for i, a := range formulas[1:] {
+		b := formulas[i]
+		if !table.Try(2, func() { table.And(a.cond, b.cond) }) {
+			abandoned++
+		}
+		if got := evaluate(table, table.And(a.cond, b.cond)); got != a.truth&b.truth {
+			t.Fatalf("And(%x, %x) = %x", a.truth, b.truth, got)
+		}
+	}
+	if abandoned == 0 {
+		t.Error("no operation ran out of steps")
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,11 +36,12 @@ func load(t *testing.T, dir string, patterns ...string) library {
 	return lib
 }
 
-// split cuts a name after its import path. Only the last element of that has no dot.
+// qualifiedName matches an import path, whose last element has no dot but that of a version, and the rest.
+var qualifiedName = regexp.MustCompile(`^((?:.*/)?[^.]+(?:\.v\d+)?)\.(.+)$`)
+
 func split(name string) (path, rest string) {
-	slash := strings.LastIndexByte(name, '/') + 1
-	last, rest, _ := strings.Cut(name[slash:], ".")
-	return name[:slash] + last, rest
+	match := qualifiedName.FindStringSubmatch(name)
+	return match[1], match[2]
 }
 
 // find returns the named object, field or method. It fails the test and returns nil if there is none.
