@@ -25,6 +25,17 @@ var misbehaviour = map[string]string{
 	"tombstone":       "panic: interface conversion",
 }
 
+// unfixed is the same for the scenarios that have no fix, and for their silent counterparts.
+var unfixed = map[string]string{
+	"jsonpatch/shift":      "plants are [sage]",
+	"jsonpatch/descending": "ok",
+	"jsonpatch/escape":     "rejected",
+	"jsonpatch/escaped":    "ok",
+	"jsonpatch/missing":    "rejected",
+	"jsonpatch/op":         "rejected",
+	"jsonpatch/slash":      "plants are [mint sage thyme]",
+}
+
 func checkBehaviour(t *testing.T, f fixed) {
 	if *only != "" && *only != program {
 		t.Skip("it needs the fixture " + program)
@@ -35,6 +46,11 @@ func checkBehaviour(t *testing.T, f fixed) {
 		fixedFiles[change.File] = filepath.Join(f.after.dir, f.before.relative(change.File))
 	}
 	before, after := outcomes(t, f.before.dir, nil), outcomes(t, f.before.dir, fixedFiles)
+	for name, want := range unfixed {
+		if !strings.HasPrefix(before[name], want) {
+			t.Errorf("%s: got %q, want %q", name, before[name], want)
+		}
+	}
 	for name, want := range misbehaviour {
 		if !strings.HasPrefix(before[name], want) {
 			t.Errorf("%s before its fix: got %q, want %q", name, before[name], want)
