@@ -67,12 +67,25 @@ func checkEmptyField(s *finding.Set, f *flow.Func, e *flow.Event) {
 				continue
 			}
 			s.Add(finding.Finding{
-				Pos: e.Stand, Cause: cause(failure.Value), Trace: finding.From(failure.Value.Trail).Into(e.Trail),
+				Pos: e.Stand, Cause: cause(failure.Value), Trace: append(finding.From(failure.Value.Trail), passedTests(f, object, failure, e)...).Into(e.Trail),
 				Message: fmt.Sprintf("%s of the %s is used although %s may have failed, which leaves it empty; return or skip on the error first",
 					finding.Spell(place.Value.Path()), model.ShortName(object.Type), s.CallName(failure.Value.Trail.Site.Pos)),
 			})
 		}
 	}
+}
+
+// passedTests returns the tests of the object's fields that let the empty object through.
+func passedTests(f *flow.Func, object *flow.Value, failure flow.Case, use *flow.Event) (trace finding.Trace) {
+	for _, e := range f.Events {
+		if e.Kind != flow.Compared || e.Time < failure.Value.Time || e.Time > use.Time || !f.Overlap(e.Cond, failure.Cond) {
+			continue
+		}
+		if home := e.Args[0].Home; home != nil && home.Object() == object {
+			trace = trace.At(e.Stand, "the empty object passes this test")
+		}
+	}
+	return trace
 }
 
 // isSpec reports whether the place is outside the metadata. An object that was named before its Get is

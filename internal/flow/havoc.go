@@ -46,6 +46,8 @@ func mutable(v *Value, direct bool) bool {
 		return true
 	case v.Type == nil || !v.Type.Nilable() || v.Type.Is(summary.Func) || v.Kind == summary.Zero || v.Kind == summary.Record:
 		return false
+	case v.Kind == summary.Mark && v.Type.Is(summary.Pointer) && v.Type.Elem == nil:
+		return false // a model's token
 	case v.Type.Is(summary.Interface):
 		return !v.Type.Named("error") && !v.Type.Named("context.Context") && (v.Kind == summary.Input || v.Type.Traits != 0 || v.cell != nil)
 	}

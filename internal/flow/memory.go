@@ -161,7 +161,7 @@ func (f *Func) whole(place *Value, time int) *Value {
 	}
 	return f.share(sharedKey{kind: summary.Address, a: place, n: int64(last.Time)}, func() *Value {
 		if outer != last.Args[0] {
-			return f.Unknown(place.Type.Element())
+			return f.aliased(last, outer, place)
 		}
 		v := housed(f.project(last.Args[1], outer, place), place)
 		if object := place.Object(); last.Cond == bdd.True || object.Kind == summary.Fresh && last.Cond == object.Cond {
@@ -169,6 +169,17 @@ func (f *Func) whole(place *Value, time int) *Value {
 		}
 		return f.Choice(last.Cond, v, f.whole(place, last.Time))
 	})
+}
+
+// aliased returns what is at place after a write whose index may or may not be that of outer.
+func (f *Func) aliased(write *Event, outer, place *Value) *Value {
+	unknown := f.Unknown(place.Type.Element())
+	// One pass of a loop may come back to the entry that another has made.
+	m, written := outer.Parent(), write.Args[0]
+	if outer != place || m != written.Parent() || m.Kind != summary.Fresh || !m.Type.Is(summary.Map) || !f.repeat || write.Repeat || outer.exact() || written.exact() {
+		return unknown
+	}
+	return f.Choice(f.meet(write.Cond, f.Maybe()), write.Args[1], unknown)
 }
 
 // housed notes where a reference lives, so that writes through it can be traced to their object.

@@ -143,7 +143,8 @@ func (l *stepList) need(e *Event) {
 			v = l.share(sharedKey{kind: summary.Echo, a: v}, func() *Value { return l.Echo(v, c.Echo.Trail) })
 		}
 		if e.Kind == Deref || e.Kind == MapWrite {
-			c.Cond = l.And(c.Cond, l.Nil(v))
+			// Callers test for nil themselves.
+			c.Cond = l.simplified(l.meet(c.Cond, l.Nil(v)), l.Nil(v))
 		}
 		l.forward(forwarded, v, c.Cond)
 	}

@@ -24,16 +24,18 @@ var (
 		"bytes", "cmp", "context", "fmt", "maps", "math", "path", "reflect", "regexp", "slices", "strconv", "strings", "sync", "time", "unicode",
 		"github.com/google/go-cmp", "golang.org/x/exp/maps", "golang.org/x/exp/slices", "k8s.io/utils/strings", Ptr, "k8s.io/utils/pointer",
 		APIErrors, Equality, sets, machinery + "/api/resource", machinery + "/labels", machinery + "/fields", machinery + "/types",
-		machinery + "/util/intstr", machinery + "/runtime/schema", machinery + "/third_party/forked/golang/reflect", MetaV1, builtIn[:len(builtIn)-1],
+		machinery + "/util/intstr", machinery + "/runtime/schema", "k8s.io/apimachinery/third_party/forked/golang/reflect", "k8s.io/component-helpers", MetaV1, builtIn[:len(builtIn)-1],
 	}, reporters...)
 	writers = []string{
-		"Add", "As", "Clear", "Compact", "Convert", "Delete", "Do", "Fscan", "Insert", "Neg", "Pop", "Range", "Read", "Remove", "Replace", "Reset",
+		"Add", "Clear", "Compact", "Convert", "Delete", "Do", "Fscan", "Insert", "Mul", "Neg", "Pop", "Range", "Read", "Remove", "Replace", "Reset",
 		"Reverse", "Scan", "Set", "Sscan", "Store", "Sub", "Swap", "Unmarshal", "ValueOf", "Write", "CompareAndSwap", "Once",
 	}
 	otherReaders = set(
 		controllerRuntime+".LoggerFrom", controllerRuntime+".LoggerInto", controllerutil+".ContainsFinalizer", controllerutil+".HasControllerReference",
 		Client+".StatusClient.Status", Client+".Client.Scheme", Client+".RawPatch", Client+".Writer.DeleteAllOf", Client+"/apiutil.GVKForObject",
 		Cache+".MetaNamespaceKeyFunc", Cache+".DeletionHandlingMetaNamespaceKeyFunc", Cache+".MetaObjectToName", Cache+".ObjectToName",
+		Client+".Patch.Data", machinery+"/util/json.Marshal", machinery+"/runtime.UnstructuredConverter.ToUnstructured",
+		machinery+"/runtime.unstructuredConverter.ToUnstructured", machinery+"/runtime.Scheme.ObjectKinds", "k8s.io/client-go/tools/reference.GetReference",
 		machinery+"/runtime.Object.GetObjectKind", workqueue+".TypedInterface.Done", workqueue+".TypedRateLimitingInterface.Forget",
 	)
 )
@@ -50,11 +52,24 @@ func OnlyReads(callee types.Object) bool {
 	if callee.Pkg() == nil || otherReaders[Name(callee)] {
 		return true
 	}
-	if fn, ok := callee.(*types.Func); ok && fn.Signature().Params().Len() == 0 && (fn.Name() == "String" || fn.Name() == "Error") {
+	if fn, ok := callee.(*types.Func); ok && isGetter(fn) {
 		return true
 	}
-	return under(callee.Pkg().Path(), readers) &&
+	return under(callee.Pkg().Path(), readers) && callee.Name() != "As" &&
 		!slices.ContainsFunc(writers, func(prefix string) bool { return strings.HasPrefix(callee.Name(), prefix) })
+}
+
+// isGetter reports whether a method only answers a question, with nothing that leads back into its receiver.
+func isGetter(method *types.Func) bool {
+	signature := method.Signature()
+	if signature.Recv() == nil || signature.Params().Len() > 0 || signature.Results().Len() != 1 {
+		return false
+	}
+	switch signature.Results().At(0).Type().Underlying().(type) {
+	case *types.Basic, *types.Slice:
+		return slices.ContainsFunc([]string{"String", "Error", "Get", "Is", "Has"}, func(prefix string) bool { return strings.HasPrefix(method.Name(), prefix) })
+	}
+	return false
 }
 
 // Reports reports whether a function only shows its arguments to people, as a log line, an event or an error.

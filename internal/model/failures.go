@@ -56,6 +56,9 @@ func relied(v ssa.Value) bool {
 		}
 		seen[v] = true
 		return slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool {
+			if _, ranged := user.(*ssa.IndexAddr); ranged {
+				return true
+			}
 			if user.Block() != block {
 				return false
 			}

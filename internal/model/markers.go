@@ -18,6 +18,9 @@ type Markers struct {
 	// Standalone is set on a struct that is in none of its package's objects, if there are any or it has a kind of its own.
 	Standalone       bool
 	Optional, Filled []string
+	// Ordinary is set on a struct that is no API struct, and only has Holders.
+	Ordinary bool
+	Holders  []string
 }
 
 // AFact implements analysis.Fact.
@@ -26,6 +29,8 @@ func (*Markers) AFact() {}
 func (m *Markers) traitsOf(field string) summary.Traits {
 	switch {
 	case m == nil:
+	case slices.Contains(m.Holders, field):
+		return Holder
 	case slices.Contains(m.Filled, field):
 		return Filled
 	case slices.Contains(m.Optional, field):
@@ -37,8 +42,9 @@ func (m *Markers) traitsOf(field string) summary.Traits {
 // ReadMarkers finds the API structs of a package, and reads their comments and defaulting functions.
 func ReadMarkers(files []*ast.File, pkg *types.Package, info *types.Info) map[*types.TypeName]*Markers {
 	found := apiStructs(pkg)
+	defer readHolders(files, pkg, info, found)
 	if len(found) == 0 {
-		return nil
+		return found
 	}
 	defaulted := defaultedFields(files, info)
 	for _, file := range files {

@@ -41,7 +41,9 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 	}
 	for _, c := range f.Sources(v, e.Cond) {
 		w := Witness{Value: c.Value, Cond: f.Surely(f.And(c.Cond, f.Nil(v)), e.Cond)}
-		if w.Cond == bdd.False || c.Blur != nil || c.Echo != nil && !v.Type.Is(summary.Map) {
+		// Whatever an unknown call did before a write, the object is the server's afterwards.
+		blurred := c.Blur != nil && (c.Echo == nil || c.Echo.Time < c.Blur.Time || w.Literal())
+		if w.Cond == bdd.False || blurred || c.Echo != nil && !v.Type.Is(summary.Map) {
 			continue
 		}
 		switch {
@@ -50,7 +52,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 				w.Origin = c.Value.Trail
 			}
 		case IsFetched(f, c.Value) && !alwaysSet(c.Value):
-			w.Origin = OriginOf(c.Value)
+			w.Origin = originOf(c.Value, e)
 		case c.Echo != nil && c.Value.Kind == summary.Fresh && w.Cond == c.Cond:
 			w.Origin, c.Echo = c.Echo.Trail, nil
 		}
@@ -127,16 +129,21 @@ func IsFetched(f *flow.Func, v *flow.Value) bool {
 	case root.Kind == summary.Input && f.Open && int(root.Int) < len(f.SSA.Params):
 		// The maps of a status are the controller's own, which it has often made before the call.
 		path := v.Path()
-		return (OfAPI(path[0]) || kube.IsInformerEvent(root.Type.Name)) && (path[0].Name != "Status" || !v.Type.Is(summary.Map))
+		return (OfAPI(path[0]) || kube.IsInformerEvent(root.Type.Name) || holderOf(v) != nil) && (path[0].Name != "Status" || !v.Type.Is(summary.Map))
+	case root.Kind == summary.Unknown || root.Kind == summary.Derived:
+		return holderOf(v) != nil
 	}
 	return false
 }
 
-// OriginOf returns where a part of a fetched object comes from.
-func OriginOf(v *flow.Value) *flow.Trail {
+// originOf returns where a part of a fetched object comes from.
+func originOf(v *flow.Value, e *flow.Event) *flow.Trail {
 	root := v.Root()
-	if root.Kind != summary.Input {
+	if root.Kind == summary.Mark {
 		return root.Trail
+	}
+	if root.Kind != summary.Input {
+		return &flow.Trail{Site: summary.Site{Pos: e.Instr.Pos()}, Text: "the field %s may hold any stored object", Subject: holderOf(v).Name}
 	}
 	return &flow.Trail{Site: summary.Site{Pos: root.Source.Pos()}, Text: "%s may be any stored object: the callers are not known", Subject: root.Text}
 }

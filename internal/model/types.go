@@ -33,6 +33,8 @@ const (
 	ServerDefault
 	// Filled is a field that a marker or a defaulting function sets or requires.
 	Filled
+	// Holder is a field of an ordinary struct that holds a stored object.
+	Holder
 )
 
 // Type implements flow.Library.
@@ -80,7 +82,7 @@ func (l *Library) traits(named *types.Named) (traits summary.Traits) {
 		traits |= API | List
 	}
 	markers := l.Markers(named.Obj())
-	if markers != nil || kube.HasDeepCopy(named) {
+	if markers != nil && !markers.Ordinary || kube.HasDeepCopy(named) {
 		traits |= API
 	}
 	if markers != nil && markers.Standalone || kube.IsStandalone(named) {
@@ -162,7 +164,7 @@ func (l *Library) Field(owner types.Type, index int) *flow.Field {
 		field.Name += strconv.Itoa(index)
 	}
 	switch {
-	case !field.Owner.Has(API) || !field.Type.Nilable():
+	case !field.Type.Nilable() || !field.Owner.Has(API) && !field.Type.Has(Object):
 	case kube.IsBuiltIn(field.Owner.Name):
 		if omitted(options) {
 			field.Traits = Optional
