@@ -158,16 +158,10 @@ func (e escape) readsBeforeStoring() bool {
 	for _, block := range store.Parent().Blocks {
 		for _, instr := range block.Instrs {
 			load, ok := instr.(*ssa.UnOp)
-			if ok && load.Op == token.MUL && sameField(load.X, store.Addr) && e.variable.encloses(load.Pos()) && load.Pos() < store.Pos() {
+			if ok && load.Op == token.MUL && flow.Alike(load.X, store.Addr) && e.variable.encloses(load.Pos()) && load.Pos() < store.Pos() {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func sameField(a, b ssa.Value) bool {
-	x, _ := a.(*ssa.FieldAddr)
-	y, _ := b.(*ssa.FieldAddr)
-	return a == b || x != nil && y != nil && x.Field == y.Field && x.X.Type() == y.X.Type()
 }

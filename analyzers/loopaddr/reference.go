@@ -140,8 +140,10 @@ func (r *search) follow(pos token.Pos) {
 			}
 		}
 	}
-	for node := range ast.Preorder(r.body) {
+	ast.PreorderStack(r.body, nil, func(node ast.Node, around []ast.Node) bool {
 		switch node := node.(type) {
+		case *ast.BlockStmt:
+			return !r.leaves(node, around)
 		case *ast.AssignStmt:
 			assign(node.Lhs, node.Rhs)
 		case *ast.ValueSpec:
@@ -155,7 +157,32 @@ func (r *search) follow(pos token.Pos) {
 				}
 			}
 		}
+		return true
+	})
+}
+
+// leaves reports whether a block of the loop's body always ends the loop.
+func (r *search) leaves(block *ast.BlockStmt, around []ast.Node) bool {
+	if block == r.body || len(block.List) == 0 || slices.ContainsFunc(block.List, continues) {
+		return false
 	}
+	branch, isBranch := block.List[len(block.List)-1].(*ast.BranchStmt)
+	return isBranch && branch.Tok == token.BREAK && branch.Label == nil && !slices.ContainsFunc(around, func(node ast.Node) bool {
+		switch node.(type) {
+		case *ast.ForStmt, *ast.RangeStmt, *ast.CaseClause, *ast.CommClause:
+			return true
+		}
+		return false
+	})
+}
+
+func continues(stmt ast.Stmt) bool {
+	for node := range ast.Preorder(stmt) {
+		if branch, ok := node.(*ast.BranchStmt); ok && branch.Tok != token.BREAK {
+			return true
+		}
+	}
+	return false
 }
 
 // consider notes a reference to operand, if that holds the address and no found one comes closer.

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
 )
 
 // isShortcut reports whether the values are compared next, where the addresses differ.
@@ -58,7 +60,7 @@ func restsOn(instr ssa.Instruction, operand ssa.Value, depth int) bool {
 	const reach = 6
 	return depth <= reach && slices.ContainsFunc(instr.Operands(nil), func(v *ssa.Value) bool {
 		inner, computed := (*v).(ssa.Instruction)
-		return same(*v, operand) || captures(instr, *v, operand) || computed && !isAddressTest(inner) && restsOn(inner, operand, depth+1)
+		return flow.Alike(*v, operand) || captures(instr, *v, operand) || computed && !isAddressTest(inner) && restsOn(inner, operand, depth+1)
 	})
 }
 
@@ -75,32 +77,4 @@ func isAddressTest(instr ssa.Instruction) bool {
 		_, ok = op.X.Type().Underlying().(*types.Pointer)
 	}
 	return ok
-}
-
-// same reports whether two values are spelled alike. go/ssa computes each spelling anew.
-func same(a, b ssa.Value) bool {
-	switch a := a.(type) {
-	case *ssa.UnOp:
-		b, ok := b.(*ssa.UnOp)
-		return ok && a.Op == b.Op && same(a.X, b.X)
-	case *ssa.FieldAddr:
-		b, ok := b.(*ssa.FieldAddr)
-		return ok && a.Field == b.Field && same(a.X, b.X)
-	case *ssa.Field:
-		b, ok := b.(*ssa.Field)
-		return ok && a.Field == b.Field && same(a.X, b.X)
-	case *ssa.IndexAddr:
-		b, ok := b.(*ssa.IndexAddr)
-		return ok && same(a.Index, b.Index) && same(a.X, b.X)
-	case *ssa.Lookup:
-		b, ok := b.(*ssa.Lookup)
-		return ok && same(a.Index, b.Index) && same(a.X, b.X)
-	case *ssa.Const:
-		b, ok := b.(*ssa.Const)
-		return ok && a.String() == b.String()
-	case *ssa.Call:
-		b, ok := b.(*ssa.Call)
-		return ok && a.Call.Method == b.Call.Method && same(a.Call.Value, b.Call.Value) && slices.EqualFunc(a.Call.Args, b.Call.Args, same)
-	}
-	return a == b
 }

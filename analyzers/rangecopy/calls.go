@@ -21,25 +21,30 @@ type calls struct {
 	changeMore, keep bool
 }
 
-func isLent(address ssa.Value) bool {
-	return slices.ContainsFunc(*address.Referrers(), func(user ssa.Instruction) bool {
+// borrowers lists the calls that get an address, or one within it.
+func borrowers(address ssa.Value) (found []*ssa.Call) {
+	for _, user := range *address.Referrers() {
 		switch user := user.(type) {
-		case *ssa.FieldAddr, *ssa.MakeInterface:
-			return isLent(user.(ssa.Value))
+		case *ssa.FieldAddr, *ssa.IndexAddr, *ssa.MakeInterface:
+			found = append(found, borrowers(user.(ssa.Value))...)
 		case *ssa.Call:
-			return true
+			found = append(found, user)
 		}
-		return false
-	})
+	}
+	return found
 }
 
 func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
 	c := calls{changes: map[ssa.Instruction][]flow.FieldPath{}, trails: map[ssa.Instruction]*flow.Trail{}}
 	within := func(place *flow.Value) bool { return place.Object().Source == variable }
+	lent := borrowers(variable)
+	if len(lent) == 0 {
+		return c
+	}
 	busy := map[ssa.Instruction]bool{}
 	for _, e := range f.Events {
 		call, ok := e.Instr.(*ssa.Call)
-		if !ok {
+		if !ok || !slices.Contains(lent, call) {
 			continue
 		}
 		switch e.Kind {

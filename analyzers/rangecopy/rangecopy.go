@@ -38,10 +38,6 @@ func check(s *finding.Set, f *flow.Func) {
 }
 
 func checkCopy(s *finding.Set, variable *ssa.Alloc) {
-	// Few copies are written or lent at all, and this asks nothing of the execution.
-	if unread, _ := flow.UnreadWrites(variable, nil); len(unread) == 0 && !isLent(variable) {
-		return
-	}
 	c := callsOn(s.Func, variable)
 	if c.keep {
 		return

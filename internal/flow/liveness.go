@@ -139,7 +139,7 @@ func onlyUpdates(v, place ssa.Value) bool {
 	return len(*v.Referrers()) > 0 && every(*v.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
 		case *ssa.Store:
-			return user.Val == v && samePlace(user.Addr, place)
+			return user.Val == v && Alike(user.Addr, place)
 		case *ssa.BinOp:
 			return onlyUpdates(user, place)
 		case *ssa.Call:
@@ -153,13 +153,7 @@ func onlyUpdates(v, place ssa.Value) bool {
 // restores reports whether a store puts back what its place held before.
 func restores(store *ssa.Store) bool {
 	load, ok := store.Val.(*ssa.UnOp)
-	return ok && samePlace(load.X, store.Addr)
-}
-
-func samePlace(a, b ssa.Value) bool {
-	x, _ := a.(*ssa.FieldAddr)
-	y, _ := b.(*ssa.FieldAddr)
-	return a == b || x != nil && y != nil && x.Field == y.Field && samePlace(x.X, y.X)
+	return ok && Alike(load.X, store.Addr)
 }
 
 func pointee(t types.Type) types.Type {
