@@ -21,9 +21,10 @@ func judgeShift(s *finding.Set, p patch, i int) fault {
 		if removal.name != "remove" || removed == nil || !f.Overlap(o.cond, removal.cond) {
 			continue
 		}
-		if slices.ContainsFunc(p.ops[j+1:i], func(between op) bool {
-			return between.path.hasPrefix(removal.path, cut) && f.Overlap(both, between.cond) && between.settles(cut, o.pos == removal.pos)
-		}) {
+		onArray := func(other op) bool { return other.path.hasPrefix(removal.path, cut) && f.Overlap(both, other.cond) }
+		// An insertion moves the elements back. A test shows that the shift is allowed for, unless a loop only repeats it.
+		if slices.ContainsFunc(p.ops[:i], func(other op) bool { return onArray(other) && other.inserts(cut) }) ||
+			o.pos != removal.pos && slices.ContainsFunc(p.ops[j+1:i], func(other op) bool { return onArray(other) && other.name == "test" }) {
 			continue
 		}
 		for _, path := range []template{o.path, o.from} {
@@ -56,14 +57,8 @@ func splitSum(v *flow.Value) (base *flow.Value, offset int64) {
 	return v, 0
 }
 
-// settles reports whether an op on the array whose indices start at cut makes later ones trustworthy.
-// An insertion puts them back. A test shows that the shift is allowed for, unless a loop only repeats it.
-func (o op) settles(cut int, repeated bool) bool {
-	switch o.name {
-	case "remove", "replace":
-		return false
-	case "test":
-		return !repeated
-	}
-	return !strings.Contains(o.path.text[cut:], "/")
+// inserts reports whether an op may put an element before others, in the array whose indices start at cut.
+func (o op) inserts(cut int) bool {
+	index := o.path.text[cut:]
+	return o.name != "remove" && o.name != "replace" && o.name != "test" && index != "-" && !strings.Contains(index, "/")
 }
