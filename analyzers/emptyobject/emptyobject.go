@@ -81,7 +81,7 @@ func passedTests(f *flow.Func, object *flow.Value, failure flow.Case, use *flow.
 		if e.Kind != flow.Compared || e.Time < failure.Value.Time || e.Time > use.Time || !f.Overlap(e.Cond, failure.Cond) {
 			continue
 		}
-		if home := e.Args[0].Home; home != nil && home.Object() == object {
+		if v := f.Only(e.Args[0], f.And(e.Cond, failure.Cond)); v != nil && v.Home != nil && v.Home.Object() == object {
 			trace = trace.At(e.Stand, "the empty object passes this test")
 		}
 	}

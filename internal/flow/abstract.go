@@ -88,13 +88,6 @@ func (a *abstraction) choice(doubtful bool) Cond {
 	return a.Maybe()
 }
 
-func (a *abstraction) surely(c Cond) Cond {
-	if len(a.doubtful) == 0 {
-		return c
-	}
-	return a.forget(c.Not()).Not()
-}
-
 // abstractConditions moves the summary's conditions into its own branches and atoms.
 // If they come out too large, it tries again with fewer of the inputs' variables.
 func (m *summariser) abstractConditions() {
@@ -154,7 +147,7 @@ func (a *abstraction) all(first []Cond, tied, needs []*Cond, force bool) (restat
 	}
 	for _, c := range needs {
 		need := bdd.False
-		a.Try(4*maxOperation, func() { need = a.Shrink(a.project(a.surely(*c)), maxPathWidth/2) })
+		a.Try(8*maxOperation, func() { need = a.Shrink(a.project(*c), maxPathWidth/2) })
 		restated = append(restated, need)
 	}
 	returns := bdd.True

@@ -68,7 +68,7 @@ func (r *replayer) step(step *summary.Step) {
 	defer func() { r.path = path }()
 	if step.Effect {
 		r.path = r.meet(path, r.cond(step.Cond))
-	} else if c := r.Surely(r.cond(step.Cond), bdd.True); !r.Try(maxOperation, func() { r.path = r.And(path, c) }) {
+	} else if c := r.cond(step.Cond); !r.Try(maxOperation, func() { r.path = r.And(path, c) }) {
 		return
 	}
 	if r.path == bdd.False {

@@ -144,7 +144,7 @@ func (l *stepList) need(e *Event) {
 		}
 		if e.Kind == Deref || e.Kind == MapWrite {
 			// Callers test for nil themselves.
-			c.Cond = l.simplified(l.meet(c.Cond, l.Nil(v)), l.Nil(v))
+			c.Cond = l.simplified(l.Surely(l.meet(c.Cond, l.Nil(e.Args[0])), e.Cond), l.Nil(v))
 		}
 		l.forward(forwarded, v, c.Cond)
 	}

@@ -20,7 +20,7 @@ func readHolders(files []*ast.File, pkg *types.Package, info *types.Info, found 
 		}
 		if fields, ok := owner.Type().Underlying().(*types.Struct); ok {
 			for field := range fields.Fields() {
-				if object, ok := field.Type().(*types.Pointer); ok && !field.Embedded() && kube.IsObject(object.Elem()) {
+				if object, ok := field.Type().(*types.Pointer); ok && !field.Embedded() && isOrEmbedsObject(object.Elem()) {
 					owners[field] = owner
 				}
 			}
@@ -91,4 +91,11 @@ func holderOf(v *flow.Value) *flow.Field {
 		}
 	}
 	return nil
+}
+
+func isOrEmbedsObject(t types.Type) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	return ok && (kube.IsObject(t) || slices.ContainsFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool {
+		return field.Embedded() && kube.IsObject(field.Type())
+	}))
 }

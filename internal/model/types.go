@@ -164,7 +164,7 @@ func (l *Library) Field(owner types.Type, index int) *flow.Field {
 		field.Name += strconv.Itoa(index)
 	}
 	switch {
-	case !field.Type.Nilable() || !field.Owner.Has(API) && !field.Type.Has(Object):
+	case !field.Type.Nilable() || !field.Owner.Has(API) && !field.Type.Is(summary.Pointer):
 	case kube.IsBuiltIn(field.Owner.Name):
 		if omitted(options) {
 			field.Traits = Optional
