@@ -52,7 +52,12 @@ func (x *executor) static(operand ssa.Value) *Value {
 	t := x.lib.Type(operand.Type())
 	switch operand := operand.(type) {
 	case *ssa.Const:
-		return x.literalValue(operand, t)
+		v := x.literalValue(operand, t)
+		if t.Is(summary.Map) {
+			// All uses of a variable that is still nil have one constant, and so one cause.
+			x.registers[operand] = &register{value: v}
+		}
+		return v
 	case *ssa.Global:
 		return x.global(operand.RelString(nil), t)
 	case *ssa.Function:
@@ -362,13 +367,15 @@ func (x *executor) assert(instr *ssa.TypeAssert) *Value {
 func (x *executor) next(instr *ssa.Next) *Value {
 	m, results := x.value(instr.Iter), instr.Type().(*types.Tuple)
 	more := x.Empty(m, x.Now()).Not()
-	if x.loop != nil && x.loop.pass > 0 && x.regionOf[x.block.Index].header == x.block {
+	// A range that never repeats is no loop, and may lie in the header of the one around it.
+	loops := x.regionOf[x.block.Index].header == x.block && instr.Iter.(ssa.Instruction).Block() != x.block
+	if loops && x.loop != nil && x.loop.pass > 0 {
 		more = x.Maybe()
 	}
 	if instr.IsString {
 		return x.Tuple(x.Bool(more), x.Unknown(intType), x.Unknown(intType))
 	}
-	if x.regionOf[x.block.Index].header == x.block && x.loop.order == nil {
+	if loops && x.loop.order == nil {
 		x.instr = instr.Iter.(ssa.Instruction)
 		x.loop.order = x.Unorder(x.Here("this range visits the map in a different order each time", ""))
 	}
