@@ -17,15 +17,19 @@ import (
 // checkCopies reports writes to a map that only stands in for an object's labels or annotations.
 func checkCopies(s *finding.Set, f *flow.Func) {
 	writers := map[ssa.Instruction]bool{}
+	byInstr := map[ssa.Instruction][]*flow.Event{}
 	var writes []*flow.Event
 	for _, e := range f.Events {
+		if model.WrittenMap(e) != nil {
+			byInstr[e.Instr] = append(byInstr[e.Instr], e)
+		}
 		if model.WrittenMap(e) != nil && !e.Repeat && target(e.Instr) != nil {
 			writers[e.Instr], writes = true, append(writes, e)
 		}
 	}
 	for _, e := range writes {
 		m := target(e.Instr)
-		if trace := standIn(f, e, m); trace != nil && !leaves(m, writers, map[ssa.Value]bool{}) {
+		if trace := standIn(f, e, byInstr[e.Instr], m); trace != nil && !leaves(m, writers, map[ssa.Value]bool{}) {
 			pos := flow.Pos(e.Instr)
 			s.Add(finding.Finding{
 				Pos: pos, Category: copied, Cause: m, Trace: trace,
@@ -72,7 +76,7 @@ func mapName(write ast.Node) string {
 }
 
 // standIn returns how the map that an event writes comes to stand in for an object's, or nil if it doesn't.
-func standIn(f *flow.Func, write *flow.Event, variable ssa.Value) finding.Trace {
+func standIn(f *flow.Func, write *flow.Event, siblings []*flow.Event, variable ssa.Value) finding.Trace {
 	m := model.WrittenMap(write)
 	if m.Kind == summary.Copy && m.Tag == model.Detached {
 		return finding.From(m.Trail)
@@ -82,9 +86,9 @@ func standIn(f *flow.Func, write *flow.Event, variable ssa.Value) finding.Trace 
 		return nil
 	}
 	// The same instruction writes to the object's map on the other paths.
-	replaces := slices.ContainsFunc(f.Events, func(other *flow.Event) bool {
+	replaces := slices.ContainsFunc(siblings, func(other *flow.Event) bool {
 		own := model.WrittenMap(other)
-		return other.Instr == write.Instr && own != nil && isOfObject(own) && f.Implies(write.Cond, f.Empty(own, m.Time))
+		return isOfObject(own) && f.Implies(write.Cond, f.Empty(own, m.Time))
 	})
 	for _, edge := range phi.Edges {
 		if _, made := edge.(*ssa.MakeMap); made && replaces {

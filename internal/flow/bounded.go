@@ -29,10 +29,19 @@ func (f *Func) standIn(c Cond) Cond {
 
 // If returns then where c holds and otherwise elsewhere, or a vague condition.
 func (f *Func) If(c, then, otherwise Cond) (result Cond) {
-	if !f.Try(maxOperation, func() { result = f.Table.If(c, then, otherwise) }) {
+	combine := func() { result = f.Table.If(c, then, otherwise) }
+	if !f.Try(maxOperation, combine) && !f.tryReserve(combine) {
 		return f.vague()
 	}
 	return result
+}
+
+// tryReserve lets a few operations in a long function take a step for each of its branches.
+func (f *Func) tryReserve(do func()) bool {
+	left, reserve := f.Left(), reservePerBlock*len(f.SSA.Blocks)-f.reserveUsed
+	finished := reserve > maxOperation && f.Try(reserve, do)
+	f.reserveUsed += left - f.Left()
+	return finished
 }
 
 // divide splits a path by c.
@@ -58,7 +67,7 @@ func (f *Func) meet(path, c Cond) (met Cond) {
 // join returns both paths, or if that is too costly what it can keep of them.
 func (f *Func) join(a, b Cond) (joined Cond) {
 	or := func() { joined = f.Or(a, b) }
-	if !f.Try(4*maxOperation, or) {
+	if !f.Try(4*maxOperation, or) && !f.tryReserve(or) {
 		if a, b = f.Shrink(a, 2), f.Shrink(b, 2); !f.Try(4*maxOperation, or) {
 			return a
 		}

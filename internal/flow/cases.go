@@ -23,7 +23,7 @@ func (f *Func) Cases(v *Value, under Cond) []Case {
 		return nil
 	case v.Kind != summary.Choice:
 		return []Case{{Value: v, Cond: under}}
-	case v.depth > maxChoiceDepth:
+	case v.Crowded():
 		return f.example(v, under)
 	}
 	var cases []Case
@@ -45,6 +45,9 @@ func (f *Func) Cases(v *Value, under Cond) []Case {
 	f.Try(8*maxOperation, func() { visit(v, under) })
 	return cases
 }
+
+// Crowded reports whether v has too many cases to list, so that Cases returns one at most.
+func (v *Value) Crowded() bool { return v.Kind == summary.Choice && v.depth > maxChoiceDepth }
 
 // example returns one case of a value that has too many to list.
 func (f *Func) example(v *Value, under Cond) []Case {
@@ -99,7 +102,10 @@ func (f *Func) Sources(v *Value, under Cond) []Case {
 
 // Only returns what v is where under holds, or nil if that is not one value.
 func (f *Func) Only(v *Value, under Cond) *Value {
-	if cases := f.Cases(v, under); len(cases) == 1 && cases[0].Cond == under && v.depth <= maxChoiceDepth {
+	if v.Crowded() {
+		return nil
+	}
+	if cases := f.Cases(v, under); len(cases) == 1 && cases[0].Cond == under {
 		return cases[0].Value
 	}
 	return nil

@@ -3,6 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -177,9 +178,17 @@ func (x *executor) exits(b *ssa.BasicBlock) bool {
 	})
 }
 
+// foldOrder takes many edges oldest first: each condition then extends the last at the root of its diagram, in one step.
+func foldOrder(edges []edge) iter.Seq2[int, edge] {
+	if len(edges) > maxChoiceDepth {
+		return slices.All(edges)
+	}
+	return slices.Backward(edges)
+}
+
 func (x *executor) joined(edges []edge) Cond {
 	path := bdd.False
-	for _, e := range slices.Backward(edges) {
+	for _, e := range foldOrder(edges) {
 		path = x.join(path, e.cond)
 	}
 	return path
@@ -198,15 +207,23 @@ func (x *executor) runBlock(b *ssa.BasicBlock) {
 		}
 		x.instr = instr
 		if phi, ok := instr.(*ssa.Phi); ok {
-			v := edges[len(edges)-1].phis[i]
-			for _, e := range slices.Backward(edges[:len(edges)-1]) {
-				v = x.Choice(x.simplified(e.cond, x.path), e.phis[i], v)
-			}
-			x.define(phi, v)
+			x.define(phi, x.choose(edges, i))
 		} else {
 			x.step(instr)
 		}
 	}
+}
+
+// choose returns the value of a block's phi with the given index.
+func (x *executor) choose(edges []edge, phi int) (v *Value) {
+	for _, e := range foldOrder(edges) {
+		if v == nil {
+			v = e.phis[phi]
+		} else {
+			v = x.Choice(x.simplified(e.cond, x.path), e.phis[phi], v)
+		}
+	}
+	return v
 }
 
 // keepPathSmall gives up some paths if working out their condition has become costly.

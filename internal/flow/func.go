@@ -66,17 +66,18 @@ type Func struct {
 	// unordered is set once any value has an Unordered mark.
 	unordered bool
 
-	invoking int
-	values   int
-	children map[childKey]*Value
-	shared   map[sharedKey]*Value
-	repeated map[callKey]*repeatedCall
-	tests    map[testKey]Cond
-	nilTests map[*Value][]*Event
-	atoms    []atom
-	examples int
-	standIns map[Cond]Cond
-	hasVague bool
+	invoking    int
+	values      int
+	children    map[childKey]*Value
+	shared      map[sharedKey]*Value
+	repeated    map[callKey]*repeatedCall
+	tests       map[testKey]Cond
+	nilTests    map[*Value][]*Event
+	atoms       []atom
+	examples    int
+	standIns    map[Cond]Cond
+	reserveUsed int
+	hasVague    bool
 }
 
 // Path returns the condition under which execution is at the current point.
@@ -112,6 +113,7 @@ func (f *Func) When(c Cond, do func()) {
 
 // Reset renews the allowance for questions, so that answers don't depend on who asked before.
 func (f *Func) Reset() {
+	f.reserveUsed = 0
 	f.Allow(workLimit(f.SSA))
 	f.examples = 0
 }

@@ -20,9 +20,10 @@ const (
 
 // Past these bounds a condition is vague.
 const (
-	maxOperation   = 400    // steps for combining two conditions
-	maxAtomSize    = 8      // nodes of a caller's condition that takes the place of a callee's variable
-	maxAbstraction = 40_000 // steps for restating the conditions of a summary
+	maxOperation    = 400    // steps for combining two conditions
+	reservePerBlock = 8      // steps that the operations past maxOperation share
+	maxAtomSize     = 8      // nodes of a caller's condition that takes the place of a callee's variable
+	maxAbstraction  = 40_000 // steps for restating the conditions of a summary
 )
 
 // Bounds on a summary.

@@ -170,6 +170,10 @@ func (f *Func) address(p *Value, s selector) *Value {
 		return p
 	}
 	return f.child(summary.Address, p, s, func() *Value {
+		if p.Crowded() {
+			p = f.share(sharedKey{kind: summary.Unknown, a: p}, func() *Value { return f.Unknown(p.Type) })
+			return f.address(p, s)
+		}
 		if p.Kind == summary.Choice {
 			return f.Choice(p.Cond, f.address(p.Args[0], s), f.address(p.Args[1], s))
 		}

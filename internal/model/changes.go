@@ -3,9 +3,11 @@ package model
 import (
 	"iter"
 	"slices"
+	"sort"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
@@ -91,31 +93,30 @@ func (h *History) Changes(object *flow.Value, after, before int, under flow.Cond
 	return changes
 }
 
-// unsent returns the condition under which a change has been made, and its object has been
-// neither read, written nor replaced since, at the given time.
-func (h *History) unsent(c Change, time int) flow.Cond {
-	cond := c.Cond
-	for _, r := range h.Requests {
-		if r.Object == c.Object && c.Time < r.Time && r.Time < time {
-			cond = h.And(cond, r.Cond.Not())
-		}
-	}
-	for _, whole := range c.Object.Writes() {
-		if whole.Kind == flow.Write && c.Time < whole.Time && whole.Time < time {
-			cond = h.And(cond, whole.Cond.Not())
-		}
-	}
-	return cond
-}
-
-// Pending lists the certain changes to an object since it was last read or written,
+// Pending lists the certain changes to an object since it was last read, written or replaced,
 // as of the given time, on the paths of under.
 func (h *History) Pending(object *flow.Value, time int, under flow.Cond) (pending []Change) {
-	for _, c := range h.Changes(object, 0, time, under) {
-		if c.Certain() && !c.Repeat && len(c.Path) > 0 && h.Overlap(h.unsent(c, time), under) {
+	changes := h.changes[object]
+	changes = changes[:sort.Search(len(changes), func(i int) bool { return changes[i].Time >= time })]
+	next := sort.Search(len(h.Requests), func(i int) bool { return h.Requests[i].Time >= time }) - 1
+	// Going back in time, under keeps the paths on which none of that has happened since.
+	for _, c := range slices.Backward(changes) {
+		for ; next >= 0 && h.Requests[next].Time > c.Time; next-- {
+			if r := h.Requests[next]; r.Object == object {
+				under = h.And(under, r.Cond.Not())
+			}
+		}
+		switch {
+		case c.Kind == flow.Write && c.Args[0] == object:
+			under = h.And(under, c.Cond.Not())
+		case c.Certain() && !c.Repeat && len(c.Path) > 0 && h.Overlap(c.Cond, under):
 			pending = append(pending, c)
 		}
+		if under == bdd.False {
+			break
+		}
 	}
+	slices.Reverse(pending)
 	return pending
 }
 

@@ -39,7 +39,11 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 	if v.Kind != summary.Choice && !mayWitness(f, v) || !f.Overlap(e.Cond, f.Nil(v)) {
 		return nil
 	}
-	for _, c := range f.Sources(v, e.Cond) {
+	under := e.Cond
+	if v.Crowded() {
+		under = f.And(under, f.Nil(v)) // the one case that is listed must be a nil one
+	}
+	for _, c := range f.Sources(v, under) {
 		w := Witness{Value: c.Value, Cond: f.Surely(f.And(c.Cond, f.Nil(v)), e.Cond)}
 		// Whatever an unknown call did before a write, the object is the server's afterwards.
 		blurred := c.Blur != nil && (c.Echo == nil || c.Echo.Time < c.Blur.Time || w.Literal())
