@@ -57,7 +57,7 @@ func (h *handlers) index(s *finding.Set, f *flow.Func) {
 	}
 }
 
-func (h *handlers) find(_ *finding.Set, f *flow.Func) {
+func (h *handlers) find(s *finding.Set, f *flow.Func) {
 	for _, store := range h.stores {
 		if store.Parent() != f.SSA {
 			continue
@@ -65,7 +65,9 @@ func (h *handlers) find(_ *finding.Set, f *flow.Func) {
 		filter := filterBefore(store.Addr.(*ssa.FieldAddr).X, 0)
 		exposed := filter == nil || slices.ContainsFunc(h.resolve(filter, 0), h.passesTombstones)
 		for _, fn := range h.resolve(store.Val, 0) {
-			h.exposed[fn] = h.exposed[fn] || exposed
+			if h.exposed[fn] = h.exposed[fn] || exposed; exposed {
+				checkImported(s, store, fn)
+			}
 		}
 	}
 }

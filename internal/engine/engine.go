@@ -15,6 +15,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/owncode"
 	"github.com/ctrlvet/ctrlvet/internal/settings"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 // Analyzer reports nothing. Its result is a *Package, which is empty for a library.
@@ -38,6 +39,8 @@ type Package struct {
 	library *model.Library
 	funcs   []*flow.Func
 	skipped []Skip
+
+	handlers map[*ssa.Function]*summary.Summary
 }
 
 // A Skip is a function that could not be checked, or not by every analyzer.
@@ -85,6 +88,7 @@ func run(pass *analysis.Pass) (any, error) {
 	p.library = model.New(settings.Current().Model)
 	s := newScheduler(source, facts, p.library)
 	p.Roles, p.library.Markers, p.library.Summaries = s.uses.roles, facts.markers, s.summary
+	p.handlers = importHandlers(s)
 	for _, fn := range source.funcs {
 		switch e := s.execution(fn); {
 		case e.err != nil:

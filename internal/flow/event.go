@@ -4,6 +4,8 @@ import (
 	"go/token"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 // A Reach says whether callers hear of an event.
@@ -36,6 +38,9 @@ func NewEventKind(name string, reach Reach, text string) *EventKind {
 	eventKinds[name] = &EventKind{name, reach, text}
 	return eventKinds[name]
 }
+
+// KindOf returns the kind of event that a step of a summary replays.
+func KindOf(step summary.Step) *EventKind { return eventKinds[step.Kind] }
 
 // The events of the language, with their arguments.
 var (

@@ -175,7 +175,7 @@ func (m *summariser) opaque(v *Value) bool {
 	case summary.Unknown, summary.Blur:
 		return true
 	case summary.Derived, summary.Closure:
-		return root != v || v.Tag != Append && len(m.carried(v)) == 0
+		return root != v || v.Tag != Append && !spellsPath(v) && len(m.carried(v)) == 0
 	}
 	return false
 }
@@ -342,6 +342,9 @@ func (m *summariser) snapshot(v *Value, under Cond, depth int) int {
 func (m *summariser) derived(v *Value, under Cond, depth int) int {
 	if v.Tag == Append {
 		return m.fresh(v, under, depth)
+	}
+	if spellsPath(v) && depth < maxNodeDepth {
+		return m.spelled(v, under, depth)
 	}
 	carried := m.carried(v)
 	if len(carried) == 0 {

@@ -10,7 +10,7 @@ import (
 )
 
 // Formatted tags the string that the format Args[0] makes of the other Args.
-const Formatted = "format"
+const Formatted = flow.Formatted
 
 // FormatVerb matches a verb in a format, or "%%".
 var FormatVerb = regexp.MustCompile(`%[-+# 0-9.*\[\]]*[a-zA-Z%]`)
