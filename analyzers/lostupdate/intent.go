@@ -10,13 +10,27 @@ import (
 
 // isMeant reports whether the program makes a change for the server, and not for its own reading.
 func (c checker) isMeant(change model.Change) bool {
-	return !c.buildsLiteral(change) && (change.In("Status") || !c.fillsDefault(change))
+	return !c.buildsLiteral(change) && !c.buildsResult(change) && (change.In("Status") || !c.fillsDefault(change))
 }
 
 // buildsLiteral reports whether the change only helps to build an object that was never fetched.
 func (c checker) buildsLiteral(change model.Change) bool {
 	versions := c.Cases(c.Load(c.Address(change.Object, model.Meta, model.VersionField), change.Time), change.Cond)
 	return change.Object.Kind == summary.Fresh && !slices.ContainsFunc(versions, func(version flow.Case) bool { return version.Value.Kind != summary.Zero })
+}
+
+// buildsResult reports whether a callee changes one of the object's maps only because what it returns shares that map.
+func (c checker) buildsResult(change model.Change) (shared bool) {
+	m := model.WrittenMap(change.Event)
+	call := model.CallOf(c.Func, change.Event)
+	if m == nil || call == nil || call.Result == nil {
+		return false
+	}
+	c.Walk(call.Result, change.Time, func(v *flow.Value) bool {
+		shared = shared || v == m
+		return v.Kind != summary.Derived && v != change.Object
+	})
+	return shared && call.Result != m
 }
 
 // fillsDefault reports whether a change only fills in a field that was unset, or a part of such a field.

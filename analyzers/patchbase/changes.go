@@ -13,12 +13,25 @@ func (p patch) changes(object *flow.Value, since int) []model.Change {
 	return p.h.Changes(object, since-1, p.Time, p.Cond)
 }
 
-// isCopy reports whether v is a deep copy of original, and no answer from the server has replaced either since.
-func (p patch) isCopy(v, original *flow.Value) bool {
-	return v.Kind == summary.Copy && p.h.Only(v.Args[0], p.h.And(v.Cond, p.Cond)) == original &&
-		!slices.ContainsFunc(slices.Concat(v.Writes(), original.Writes()), func(e *flow.Event) bool {
-			return e.Kind == flow.Quiet && v.Time < e.Time && e.Time < p.Time && p.h.Overlap(e.Cond, p.Cond)
-		})
+// copiedAt returns the time from which v is a deep copy of original, unless an answer from the server has replaced either since.
+func (p patch) copiedAt(v, original *flow.Value) (time int, ok bool) {
+	if v.Kind == summary.Copy {
+		time, ok = v.Time, p.h.Only(v.Args[0], p.h.And(v.Cond, p.Cond)) == original
+	} else if writes := v.Writes(); len(writes) > 0 && writes[0].Time < p.Time && p.h.Implies(p.Cond, writes[0].Cond) {
+		content := writes[0].Args[1] // as DeepCopyInto stores it
+		time, ok = writes[0].Time+1, content.Kind == summary.Copy && p.isContent(content.Args[0], original, content.Time)
+	}
+	return time, ok && !slices.ContainsFunc(slices.Concat(v.Writes(), original.Writes()), func(e *flow.Event) bool {
+		return e.Kind == flow.Quiet && time <= e.Time && e.Time < p.Time && p.h.Overlap(e.Cond, p.Cond)
+	})
+}
+
+// isContent reports whether v is what an object held at the given time.
+func (p patch) isContent(v, object *flow.Value, time int) bool {
+	if v.Kind == summary.Snapshot {
+		return v.Args[0] == object
+	}
+	return v == p.h.Only(p.h.Load(object, time), p.Cond)
 }
 
 // unchanged reports whether nothing can have changed an object from the given time to the patch.
@@ -36,8 +49,8 @@ func (p patch) mayAlias(write *flow.Event, object *flow.Value, since int) bool {
 	case slices.Contains(slices.Collect(model.Outwards(write.Args[0])), p.Base), target.Kind == summary.Fresh && target.Time > since:
 		return false
 	case write.Kind == flow.Havoc:
-		// Any struct of the program may hold the object, unless that is a variable of this function.
-		return object.Kind != summary.Fresh && object.Kind != summary.Copy || target.Kind != summary.Fresh && target.Root().Kind != summary.Input
+		// Anything may hold an object from outside. One that is made here is only in what was made from it.
+		return object.Kind != summary.Fresh && object.Kind != summary.Copy || target.Root().Kind == summary.Derived && slices.Contains(target.Root().Args, object)
 	}
 	return target.Type == nil || target.Type.Has(model.API) || target.Kind != summary.Fresh && write.Args[0].Field() == nil || !target.Type.Is(summary.Pointer)
 }

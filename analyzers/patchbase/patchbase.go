@@ -54,16 +54,17 @@ type patch struct {
 // diagnose returns what is wrong with the base, and the steps that made it so.
 // There are none if all of them are in the call that patches.
 func (p patch) diagnose() (string, finding.Trace) {
-	switch {
-	case p.Base == p.Object:
+	if p.Base == p.Object {
 		return "the base of this patch is the object itself, so the patch is empty; pass a DeepCopy made before the change", p.madeFromObject()
-	case p.isCopy(p.Base, p.Object) && p.unchanged(p.Object, p.Base.Time):
-		if changes := p.changes(p.Base, p.Base.Time); len(changes) > 0 {
+	}
+	if copied, ok := p.copiedAt(p.Base, p.Object); ok && p.unchanged(p.Object, copied) {
+		if changes := p.changes(p.Base, copied); len(changes) > 0 {
 			return p.reversed(changes)
 		}
-		return p.late()
-	case p.isCopy(p.Object, p.Base) && p.unchanged(p.Object, p.Object.Time):
-		return p.reversed(p.changes(p.Base, p.Object.Time))
+		return p.late(copied)
+	}
+	if copied, ok := p.copiedAt(p.Object, p.Base); ok && p.unchanged(p.Object, copied) {
+		return p.reversed(p.changes(p.Base, copied))
 	}
 	return p.shallow()
 }
@@ -88,13 +89,13 @@ func (p patch) madeFromObject() finding.Trace {
 	return nil
 }
 
-// late diagnoses a base that equals the object.
-func (p patch) late() (string, finding.Trace) {
-	const format = "the base of this patch was copied after the %s, so the patch is empty; copy it first"
-	if pending := p.h.Pending(p.Object, p.Base.Time, p.Cond); len(pending) > 0 {
-		return fmt.Sprintf(format, "change to "+finding.Spell(pending[0].Path)), p.trace(pending[0])
+// late diagnoses a base that was copied at the given time, and still equals the object.
+func (p patch) late(copied int) (string, finding.Trace) {
+	pending := p.h.Pending(p.Object, copied, p.Cond)
+	if len(pending) == 0 {
+		return "", nil
 	}
-	return "", nil
+	return fmt.Sprintf("the base of this patch was copied after the change to %s, so the patch is empty; copy it first", finding.Spell(pending[0].Path)), p.trace(pending[0])
 }
 
 // reversed diagnoses changes that only the base has. It allows for a base that is cleared
@@ -118,7 +119,7 @@ func mayForce(c model.Change) bool {
 // shallow diagnoses a base that is a plain copy of the struct, where all changes are to maps that the two share.
 func (p patch) shallow() (string, finding.Trace) {
 	writes := p.Base.Writes()
-	if len(writes) != 1 || writes[0].Kind != flow.Write || len(p.Base.Written()) > 0 || !p.isContentOf(writes[0].Args[1], writes[0].Time) {
+	if len(writes) != 1 || writes[0].Kind != flow.Write || len(p.Base.Written()) > 0 || !p.isContent(writes[0].Args[1], p.Object, writes[0].Time) {
 		return "", nil
 	}
 	changes := p.changes(p.Object, writes[0].Time)
@@ -126,14 +127,6 @@ func (p patch) shallow() (string, finding.Trace) {
 		return "", nil
 	}
 	return fmt.Sprintf("the base of this patch is a shallow copy that shares %s, so the patch is empty; use DeepCopy", finding.Spell(changes[0].Path)), p.trace(changes[0])
-}
-
-// isContentOf reports whether v is what the object held at the given time.
-func (p patch) isContentOf(v *flow.Value, time int) bool {
-	if v.Kind == summary.Snapshot {
-		return v.Args[0] == p.Object
-	}
-	return v == p.h.Only(p.h.Load(p.Object, time), p.Cond)
 }
 
 func (p patch) trace(c model.Change) finding.Trace {

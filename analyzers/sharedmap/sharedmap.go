@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -41,7 +42,8 @@ func check(s *finding.Set, f *flow.Func) {
 			stores = storesOf(f)
 		}
 		w := write{f, e, m}
-		if holders := w.sharers(stores.holders(m)); len(holders) > 1 && !areVersions(holders) && !w.judgedInCallee(holders) {
+		live := slices.DeleteFunc(slices.Clone(stores.holders(m)), func(h *holder) bool { return stores.isDropped(h, e) })
+		if holders := w.sharers(live); len(holders) > 1 && !areVersions(holders) && !w.judgedInCallee(holders) {
 			report(s, w, holders)
 		}
 	}
@@ -49,18 +51,25 @@ func check(s *finding.Set, f *flow.Func) {
 
 func report(s *finding.Set, w write, holders []*holder) {
 	var trace finding.Trace
+	var names []string
 	for _, h := range holders {
+		name := h.last().name()
 		if h.event != nil {
-			trace = trace.At(flow.Pos(h.event.Instr), h.last().name()+" gets the map here")
+			trace = trace.At(h.pos, name+" gets the map here")
 		}
+		if slices.Contains(names, name) {
+			name = "another " + name
+		}
+		names = append(names, name)
 	}
-	first, second := holders[0].last().name(), holders[1].last().name()
-	if first == second {
-		second = "another " + second
+	const longest = 3
+	names, all := names[:min(len(names), longest)], "both"
+	if len(names) > 2 {
+		all = "all"
 	}
 	s.Add(finding.Finding{
 		Pos: stand(s, w.Event), Cause: w.m, Trace: trace.Into(w.Trail),
-		Message: fmt.Sprintf("%s and %s are one map, so this write changes both; give each its own copy", first, second),
+		Message: fmt.Sprintf("%s and %s are one map, so this write changes %s; give each its own copy", strings.Join(names[:len(names)-1], ", "), names[len(names)-1], all),
 	})
 }
 

@@ -1,14 +1,15 @@
 package sharedmap
 
 import (
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
@@ -43,6 +44,10 @@ func (w write) sharers(holders []*holder) (sharers []*holder) {
 func (w write) holds(h *holder, under flow.Cond) flow.Cond {
 	switch {
 	case h.place.Kind != summary.Address:
+		// The function may have moved the map out of the object that it came in.
+		if home := w.m.Home; home != nil && len(home.Writes()) > 0 && finding.Spell(home.Path()) == finding.Spell(w.m.Path()) {
+			return holding(w.f, home, w.m, w.Time, under)
+		}
 		return under
 	case h.event != nil && h.event.Time > w.Time:
 		return bdd.False
@@ -61,34 +66,6 @@ func (w write) isStopover(h *holder) bool {
 	return slices.ContainsFunc(h.reach(), func(made *holder) bool { return made.event == nil || made.event.Time < w.Time })
 }
 
-// reach lists the holders that come from copying this one's variable, and from copying those.
-func (h *holder) reach() []*holder {
-	reached := slices.Clone(h.copies)
-	for i := 0; i < len(reached); i++ {
-		for _, next := range reached[i].copies {
-			if next != h && !slices.Contains(reached, next) {
-				reached = append(reached, next)
-			}
-		}
-	}
-	return reached
-}
-
-// isScratch reports whether a holder is in a variable that is only another name for a struct, such as a range value.
-func (h *holder) isScratch(f *flow.Func) bool {
-	if !h.copied || h.literal {
-		return false
-	}
-	// A copy of a field that is returned goes on as a struct of its own.
-	source := h.event.Args[1]
-	if source.Kind == summary.Snapshot {
-		source = source.Args[0]
-	}
-	return source.Field() == nil || source.Field().Ghost() || !slices.ContainsFunc(slices.Collect(f.SSA.Signature.Results().Variables()), func(result *types.Var) bool {
-		return h.variable().Type.Named(kube.TypeName(result.Type()))
-	})
-}
-
 // surprises reports whether a write that comes before the second holder is, by its spelling, meant for only one of the two.
 func (w write) surprises(first, second *holder) bool {
 	if first.event == nil {
@@ -98,27 +75,6 @@ func (w write) surprises(first, second *holder) bool {
 	// A helper that is given the object adds to the map, and the caller goes on to use its own variable.
 	store, ok := second.event.Instr.(*ssa.Store)
 	return ok && !w.Own() && w.passes() == 0 && isMap(store.Val.Type()) && !isField(store.Val)
-}
-
-// last returns the holder that this one's variable is finally copied to, or itself.
-func (h *holder) last() *holder {
-	reached := append([]*holder{h}, h.reach()...)
-	return reached[len(reached)-1]
-}
-
-// areVersions reports whether the holders are one field in versions of one object, as in a conversion
-// or where a fetched object gets the desired state. One version takes over from the other.
-func areVersions(holders []*holder) bool {
-	name := holders[0].last().name()
-	return !slices.ContainsFunc(holders, func(h *holder) bool { return h.last().name() != name }) &&
-		slices.ContainsFunc(holders, func(h *holder) bool { return h.event != nil && !isNew(h.last().place.Root()) })
-}
-
-// isNew reports whether an object was built, and not passed in, copied or fetched.
-func isNew(object *flow.Value) bool {
-	return object.Kind == summary.Fresh && !slices.ContainsFunc(object.Writes(), func(e *flow.Event) bool {
-		return e.Kind == flow.Quiet && e.Args[1].Kind != summary.Echo
-	})
 }
 
 // judgedInCallee reports whether the callee that writes also shares the map, and can see that it does.
@@ -135,16 +91,12 @@ func (w write) judgedInCallee(holders []*holder) bool {
 
 // passes counts the arguments of the call that writes which are the map itself.
 func (w write) passes() (count int) {
-	for _, e := range slices.Backward(w.f.Events) {
-		if e.Kind != flow.Called || e.Instr != w.Instr || e.Time > w.Time {
-			continue
-		}
-		for _, arg := range e.Args {
+	if call := model.CallOf(w.f, w.Event); call != nil {
+		for _, arg := range call.Args {
 			if w.f.Only(arg, w.Cond) == w.m {
 				count++
 			}
 		}
-		break
 	}
 	return count
 }

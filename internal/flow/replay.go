@@ -243,7 +243,31 @@ func (r *replayer) selected(n *summary.Node) *Value {
 	if n.Kind == summary.Address {
 		return r.address(parent, s)
 	}
-	return r.narrowTo(r.part(parent, s), r.birth)
+	v := r.part(parent, s)
+	if v.Home == nil && s.field != nil && !s.field.Ghost() && v.Type.Nilable() {
+		if place := r.placeOf(n); place != nil {
+			housed(v, place)
+		}
+	}
+	return r.narrowTo(v, r.birth)
+}
+
+// placeOf returns the address from which the callee read a node, or nil.
+func (r *replayer) placeOf(n *summary.Node) *Value {
+	if n.Kind != summary.Part {
+		return nil
+	}
+	if len(n.Fields) > 0 && n.Fields[0].Name == Content.Name {
+		return r.value(n.Args[0])
+	}
+	outer := r.placeOf(&r.s.Nodes[n.Args[0]])
+	switch {
+	case outer == nil:
+		return nil
+	case len(n.Fields) == 0:
+		return r.address(outer, selector{index: r.value(n.Args[1])})
+	}
+	return r.address(outer, selector{field: n.Fields[0]})
 }
 
 func (r *replayer) origin(trail *Trail) *Trail {

@@ -92,7 +92,7 @@ var Functions = []Group{
 	{"crypto/sha1", Hash, "Sum"},
 	{"crypto/sha256", Hash, "Sum224 Sum256"},
 	{"crypto/sha512", Hash, "Sum384 Sum512"},
-	{"encoding/base64", Combine, "Encoding.EncodeToString"},
+	{"encoding/base64", Combine, "Encoding.DecodeString Encoding.EncodeToString"},
 	{"encoding/hex", Combine, "EncodeToString"},
 	{"encoding/json", Combine, "Marshal MarshalIndent"},
 	{"encoding/json", Decode, "Unmarshal Decoder.Decode"},

@@ -11,7 +11,7 @@ func IsStandalone(named *types.Named) bool {
 	name := TypeName(named)
 	isOptions := strings.HasPrefix(name, MetaV1+".") && strings.HasSuffix(name, "Options")
 	return isOptions ||
-		strings.HasPrefix(name, MetaV1+".Table") || strings.HasPrefix(name, MetaV1+".Status") || strings.HasPrefix(name, "k8s.io/client-go/")
+		strings.HasPrefix(name, MetaV1+".Table") || strings.HasPrefix(name, MetaV1+".Status") || strings.HasPrefix(name, builtIn+"admission/") || strings.HasPrefix(name, "k8s.io/client-go/")
 }
 
 // HasKind reports whether a struct says what it is, as objects, requests and configuration files do.

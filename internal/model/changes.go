@@ -164,3 +164,17 @@ func WrittenMap(e *flow.Event) *flow.Value {
 	}
 	return nil
 }
+
+// CallOf returns the call during which an event happens, or nil.
+func CallOf(f *flow.Func, e *flow.Event) *flow.Call {
+	i, _ := slices.BinarySearchFunc(f.Events, e.Time, func(other *flow.Event, time int) int { return other.Time - time })
+	for _, earlier := range slices.Backward(f.Events[:i]) {
+		if earlier.Instr != e.Instr {
+			break
+		}
+		if earlier.Kind == flow.Called {
+			return earlier.Call
+		}
+	}
+	return nil
+}

@@ -32,7 +32,7 @@ func (l *Library) Boxed(f *flow.Func, v *flow.Value, from, to types.Type) *flow.
 func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 	switch e.Kind {
 	case flow.Write:
-		if place := e.Args[0]; e.Own() && !e.Repeat {
+		if place := e.Args[0]; !e.Repeat && (e.Own() || e.Loop != nil && f.HasUnordered()) {
 			expose(f, place, f.Stored(e))
 		}
 	case Exposed:

@@ -19,7 +19,7 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.ListerGet:       modelled.listerGet,
 	kube.ListerList:      modelled.listerList,
 	kube.StoreGet:        modelled.storeGet,
-	kube.Decode:          modelled.decode,
+	kube.Decode:          parsing(modelled.decode),
 	kube.RetryOnConflict: modelled.retryOnConflict,
 	kube.Retry:           modelled.retryOnError,
 	kube.Poll:            modelled.poll,

@@ -104,46 +104,15 @@ func quoting(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
 	}
 }
 
-// expose notes a slice or text that is stored in an API object.
-func expose(f *flow.Func, place, v *flow.Value) {
-	if root := v.Root(); v.Type.Is(summary.String) && root.Kind == summary.Input && root.Type.Is(summary.Map) {
-		v = root // any entry of a parameter may be the one that is copied
-	}
-	if v.Kind == summary.Const || v.Kind == summary.Zero || !mayHaveOrder(v) {
-		return
-	}
-	field := place.Field()
-	if home := place.Object().Home; field == nil && home != nil {
-		field = home.Field()
-	}
-	if InObject(field) {
-		f.EmitNote(Exposed, ShortName(field.Owner)+"."+field.Name, v)
-	}
-}
-
-func mayHaveOrder(v *flow.Value) bool {
-	switch {
-	case v.Type.Is(summary.String):
-		return v.Kind != summary.Part
-	case v.Type.Is(summary.Pointer):
-		return v.Kind == summary.Fresh && v.Type.Element().Is(summary.String)
-	}
-	return v.Type.Is(summary.Slice) || v.Type.Is(summary.Map)
-}
-
-// InObject reports whether the field belongs to an object, or to a struct that may be inside one.
-func InObject(field *flow.Field) bool { return OfAPI(field) && !field.Owner.Has(List|Standalone) }
-
-// noteExposure gives each Unordered mark, as its Text, the package in which it first shows.
-func noteExposure(f *flow.Func, e *flow.Event) {
-	for _, mark := range f.Disorder(e.Args[0], e.Time) {
-		if mark.Text == "" && f.SSA.Pkg != nil {
-			mark.Text = f.SSA.Pkg.Pkg.Path()
+// parsing makes the plain struct that perform fills show the order of the text, should it be encoded again.
+func parsing(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
+	return func(m modelled) *flow.Value {
+		result := perform(m)
+		if text := m.Args[0]; text.Type.Is(summary.Slice) {
+			if target := m.Args[1]; target.Kind == summary.Fresh && target.Type.Element().Is(summary.Struct) && !target.Type.Has(API) {
+				m.Set(m.Address(target, textField), m.Derive(flow.Mixed, stringType, text))
+			}
 		}
+		return result
 	}
-}
-
-// ExposedElsewhere reports whether an Unordered mark already shows in a package that f's imports.
-func ExposedElsewhere(f *flow.Func, mark *flow.Value) bool {
-	return mark.Text != "" && f.SSA.Pkg != nil && mark.Text != f.SSA.Pkg.Pkg.Path()
 }

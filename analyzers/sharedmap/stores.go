@@ -6,61 +6,23 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
-// A holder is a field of an API struct that has a map at some time.
-type holder struct {
-	// place is the field's address. For the object that the map came in, it may be the field's value.
-	place *flow.Value
-	// event gives the field the map. It is nil for the object that the map came in.
-	event *flow.Event
-	// copied is set if the event copies a whole struct into a variable, and literal if that struct was built here.
-	copied, literal bool
-	// restored is set if the field is given the map that it already has.
-	restored bool
-	// copies are the holders that copying this one's variable makes.
-	copies []*holder
-}
-
-func (h *holder) name() string {
-	path := h.place.Path()
-	for len(path) > 1 && !model.OfAPI(path[0]) {
-		path = path[1:]
-	}
-	owner := path[0].Owner
-	if owner.Name == "" {
-		owner = h.place.Root().Type
-	}
-	if owner == nil || owner.Name == "" {
-		return finding.Spell(path)
-	}
-	return model.ShortName(owner) + "." + finding.Spell(path)
-}
-
-// variable returns the variable or literal of this function that the holder is a field of, or nil.
-func (h *holder) variable() *flow.Value {
-	if _, ok := h.place.Object().Source.(*ssa.Alloc); ok {
-		return h.place.Object()
-	}
-	return nil
-}
-
 // stores are the ways in which a function puts maps into API structs.
 type stores struct {
 	*flow.Func
-	// direct are those that name the field, by map.
-	direct map[*flow.Value][]holder
+	// direct are those that name the field, by map. pointers are the same for the structs that hold maps.
+	direct, pointers map[*flow.Value][]holder
 	// structs are assignments of whole structs, which take along whatever maps those hold.
 	structs []*flow.Event
 	known   map[*flow.Value][]*holder
 }
 
 func storesOf(f *flow.Func) *stores {
-	s := &stores{Func: f, direct: map[*flow.Value][]holder{}, known: map[*flow.Value][]*holder{}}
+	s := &stores{Func: f, direct: map[*flow.Value][]holder{}, pointers: map[*flow.Value][]holder{}, known: map[*flow.Value][]*holder{}}
 	for _, e := range f.Events {
 		switch {
 		case e.Repeat:
@@ -82,7 +44,11 @@ func (s *stores) add(e *flow.Event, v, place *flow.Value, depth int) {
 		return
 	}
 	for _, c := range s.Cases(v, e.Cond) {
-		switch v := c.Value; {
+		v := c.Value
+		if v.Kind == summary.Fresh && v.Type.Is(summary.Pointer) && place != nil && model.InObject(place.Field()) {
+			s.pointers[v] = append(s.pointers[v], holder{place: place, event: e})
+		}
+		switch {
 		case v.Type.Is(summary.Map):
 			if place != nil && place.Kind == summary.Address && model.InObject(place.Field()) {
 				s.direct[v] = append(s.direct[v], holder{place: place, event: e})
@@ -107,7 +73,7 @@ func (s *stores) holders(m *flow.Value) []*holder {
 		return holders
 	}
 	t := &tracker{Func: s.Func, m: m}
-	if origin := originOf(m); origin != nil {
+	if origin := s.originOf(m); origin != nil {
 		t.holders = append(t.holders, &holder{place: origin})
 	}
 	direct := s.direct[m]
@@ -141,7 +107,7 @@ func (t *tracker) store(place *flow.Value, e *flow.Event) *holder {
 		t.holders[i].restored = true
 		return t.holders[i]
 	}
-	h := &holder{place: place, event: e}
+	h := &holder{place: place, event: e, pos: flow.Pos(e.Instr)}
 	h.copied = e.Kind == flow.Write && e.Args[0] == h.variable()
 	t.holders = append(t.holders, h)
 	return h
@@ -162,32 +128,42 @@ func (t *tracker) copyStruct(e *flow.Event) {
 		}
 		if made := t.store(place, e); source.isCopiedBy(e) {
 			source.copies = append(source.copies, made)
+			if made.event == e && source.variable().Source.(*ssa.Alloc).Comment == "complit" {
+				made.pos = source.pos
+			}
 			made.literal = made.literal || !source.copied || source.literal
 		}
 	}
 }
 
 // originOf returns the field of the object in which a map came into the function, or nil.
-func originOf(m *flow.Value) *flow.Value {
+func (s *stores) originOf(m *flow.Value) *flow.Value {
 	switch {
 	case model.InObject(m.Field()):
 		return m
-	case (m.Kind == summary.Echo || m.Kind == summary.Blur) && m.Home != nil && model.InObject(m.Home.Field()):
+	case m.Home == nil || !model.InObject(m.Home.Field()):
+	case m.Kind == summary.Echo || m.Kind == summary.Blur:
+		return m.Home
+	// A deep copy may have been made only to take its parts.
+	case m.Kind == summary.Copy && slices.ContainsFunc(s.direct[m], func(h holder) bool { return outermost(h.place) == outermost(m.Home) }):
 		return m.Home
 	}
 	return nil
 }
 
-// isCopiedBy reports whether an assignment copies all of the holder's variable.
-func (h *holder) isCopiedBy(assignment *flow.Event) bool {
-	variable, v := h.variable(), assignment.Args[1]
-	if variable == nil || h.event != nil && h.event.Time >= assignment.Time {
-		return false
+func outermost(place *flow.Value) *flow.Value {
+	for outer := range model.Outwards(place) {
+		place = outer
 	}
-	if v.Kind == summary.Snapshot && v.Args[0].Kind == summary.Fresh {
-		return v.Args[0] == variable
-	}
-	return variable.Type.Named(v.Type.Name)
+	return place
+}
+
+// isDropped reports whether a holder lies in a struct that fields have pointed to, and none does any more at a write.
+func (s *stores) isDropped(h *holder, write *flow.Event) bool {
+	object := h.place.Object()
+	return len(s.pointers[object]) > 0 && !slices.ContainsFunc(s.pointers[object], func(field holder) bool {
+		return field.event.Time > write.Time || holding(s.Func, field.place, object, write.Time, write.Cond) != bdd.False
+	})
 }
 
 // holding returns the part of under on which m is at place, just before the given time.

@@ -1,0 +1,115 @@
+package sharedmap
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// A holder is a field of an API struct that has a map at some time.
+type holder struct {
+	// place is the field's address. For the object that the map came in, it may be the field's value.
+	place *flow.Value
+	// event gives the field the map. It is nil for the object that the map came in.
+	event *flow.Event
+	// pos is where the source names the field, or else the place of the event.
+	pos token.Pos
+	// copied is set if the event copies a whole struct into a variable, and literal if that struct was built here.
+	copied, literal bool
+	// restored is set if the field is given the map that it already has.
+	restored bool
+	// copies are the holders that copying this one's variable makes.
+	copies []*holder
+}
+
+func (h *holder) name() string {
+	path := h.place.Path()
+	for len(path) > 1 && !model.OfAPI(path[0]) {
+		path = path[1:]
+	}
+	owner := path[0].Owner
+	if owner.Name == "" {
+		owner = h.place.Root().Type
+	}
+	if owner == nil || owner.Name == "" {
+		return finding.Spell(path)
+	}
+	return model.ShortName(owner) + "." + finding.Spell(path)
+}
+
+// variable returns the variable or literal of this function that the holder is a field of, or nil.
+func (h *holder) variable() *flow.Value {
+	if _, ok := h.place.Object().Source.(*ssa.Alloc); ok {
+		return h.place.Object()
+	}
+	return nil
+}
+
+// isCopiedBy reports whether an assignment copies all of the holder's variable.
+func (h *holder) isCopiedBy(assignment *flow.Event) bool {
+	variable, v := h.variable(), assignment.Args[1]
+	if variable == nil || h.event != nil && h.event.Time >= assignment.Time {
+		return false
+	}
+	if v.Kind == summary.Snapshot && v.Args[0].Kind == summary.Fresh {
+		return v.Args[0] == variable
+	}
+	return variable.Type.Named(v.Type.Name)
+}
+
+// reach lists the holders that come from copying this one's variable, and from copying those.
+func (h *holder) reach() []*holder {
+	reached := slices.Clone(h.copies)
+	for i := 0; i < len(reached); i++ {
+		for _, next := range reached[i].copies {
+			if next != h && !slices.Contains(reached, next) {
+				reached = append(reached, next)
+			}
+		}
+	}
+	return reached
+}
+
+// isScratch reports whether a holder is in a variable that is only another name for a struct, such as a range value.
+func (h *holder) isScratch(f *flow.Func) bool {
+	if !h.copied || h.literal {
+		return false
+	}
+	// A copy of a field that is returned goes on as a struct of its own.
+	source := h.event.Args[1]
+	if source.Kind == summary.Snapshot {
+		source = source.Args[0]
+	}
+	return source.Field() == nil || source.Field().Ghost() || !slices.ContainsFunc(slices.Collect(f.SSA.Signature.Results().Variables()), func(result *types.Var) bool {
+		return h.variable().Type.Named(kube.TypeName(result.Type()))
+	})
+}
+
+// last returns the holder that this one's variable is finally copied to, or itself.
+func (h *holder) last() *holder {
+	reached := append([]*holder{h}, h.reach()...)
+	return reached[len(reached)-1]
+}
+
+// areVersions reports whether the holders are one field in versions of one object, as in a conversion
+// or where a fetched object gets the desired state. One version takes over from the other.
+func areVersions(holders []*holder) bool {
+	name := holders[0].last().name()
+	return !slices.ContainsFunc(holders, func(h *holder) bool { return h.last().name() != name }) &&
+		slices.ContainsFunc(holders, func(h *holder) bool { return h.event != nil && (!h.event.Own() || !isNew(h.last().place.Root())) })
+}
+
+// isNew reports whether an object was built, and not passed in, copied or fetched.
+func isNew(object *flow.Value) bool {
+	return object.Kind == summary.Fresh && object.Type.Has(model.API) && !slices.ContainsFunc(object.Writes(), func(e *flow.Event) bool {
+		return e.Kind == flow.Quiet && e.Args[1].Kind != summary.Echo
+	})
+}
