@@ -27,13 +27,6 @@ func judgeShift(s *finding.Set, p patch, i int) fault {
 			o.pos != removal.pos && slices.ContainsFunc(p.ops[j+1:i], func(other op) bool { return onArray(other) && other.name == "test" }) {
 			continue
 		}
-		// An insertion before the remove may make up for it too.
-		if slices.ContainsFunc(p.ops[:j], func(before op) bool {
-			return before.name == "add" && before.path.hasPrefix(removal.path, cut) && f.Overlap(both, before.cond) &&
-				before.path.index(f, cut) != nil && before.settles(cut, false)
-		}) {
-			continue
-		}
 		for _, path := range []template{o.path, o.from} {
 			if path.hasPrefix(removal.path, cut) && isAbove(f, path.index(f, cut), removed, both) {
 				return fault{

@@ -51,11 +51,10 @@ func check(s *finding.Set, f *flow.Func) {
 
 func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
 	for _, c := range f.Cases(e.Args[0], e.Cond) {
-		category := tested
-		if model.IsOptional(c.Value) {
+		test, category := model.Contradiction(f, e, c.Value), tested
+		if model.Proves(test, e, c.Value) {
 			category = contradiction
 		}
-		test := model.Contradiction(f, e, c.Value)
 		if test == nil || !rule.Enabled(s.Pass, category) {
 			continue
 		}

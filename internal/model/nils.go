@@ -212,5 +212,11 @@ func ShortName(t *flow.Type) string {
 	return t.Name[strings.LastIndexByte(t.Name, '.')+1:]
 }
 
+// Proves reports whether a contradicting test shows that v can be nil. One that comes
+// late, or of a pointer that is not optional, is more often a test too many.
+func Proves(test, deref *flow.Event, v *flow.Value) bool {
+	return test != nil && test.Time < deref.Time && IsOptional(v)
+}
+
 // IsOptional reports whether v is a field that a stored object may lack.
 func IsOptional(v *flow.Value) bool { return v.Field() != nil && v.Field().Traits&Optional != 0 }
