@@ -2,6 +2,7 @@ package lostupdate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/model"
@@ -10,7 +11,7 @@ import (
 
 // isMeant reports whether the program makes a change for the server, and not for its own reading.
 func (c checker) isMeant(change model.Change) bool {
-	return !c.buildsLiteral(change) && !c.buildsResult(change) && (change.In("Status") || !c.fillsDefault(change))
+	return !c.buildsLiteral(change) && !c.buildsResult(change) && !c.isToInnerObject(change) && (change.In("Status") || !c.fillsDefault(change))
 }
 
 // buildsLiteral reports whether the change only helps to build an object that was never fetched.
@@ -31,6 +32,20 @@ func (c checker) buildsResult(change model.Change) (shared bool) {
 		return v.Kind != summary.Derived && v != change.Object
 	})
 	return shared && call.Result != m
+}
+
+// isToInnerObject reports whether the change goes through a pointer to an object inside the other,
+// which programs fill in and send on its own.
+func (c checker) isToInnerObject(change model.Change) bool {
+	for place := range model.Outwards(change.Args[0]) {
+		if place == change.Object {
+			break
+		}
+		if place.Kind != summary.Address && place.Type.Has(model.Object) && !strings.HasSuffix(place.Type.Name, "TemplateSpec") {
+			return true
+		}
+	}
+	return false
 }
 
 // fillsDefault reports whether a change only fills in a field that was unset, or a part of such a field.

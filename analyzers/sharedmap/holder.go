@@ -5,8 +5,6 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ssa"
-
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -45,10 +43,10 @@ func (h *holder) name() string {
 	return model.ShortName(owner) + "." + finding.Spell(path)
 }
 
-// variable returns the variable or literal of this function that the holder is a field of, or nil.
+// variable returns the variable or literal, of this function or a callee, that the holder is a field of, or nil.
 func (h *holder) variable() *flow.Value {
-	if _, ok := h.place.Object().Source.(*ssa.Alloc); ok {
-		return h.place.Object()
+	if object := h.place.Object(); object.Kind == summary.Fresh && object.Type.Is(summary.Pointer) {
+		return object
 	}
 	return nil
 }

@@ -128,7 +128,7 @@ func (t *tracker) copyStruct(e *flow.Event) {
 		}
 		if made := t.store(place, e); source.isCopiedBy(e) {
 			source.copies = append(source.copies, made)
-			if made.event == e && source.variable().Source.(*ssa.Alloc).Comment == "complit" {
+			if literal, ok := source.variable().Source.(*ssa.Alloc); ok && literal.Comment == "complit" && made.event == e {
 				made.pos = source.pos
 			}
 			made.literal = made.literal || !source.copied || source.literal
