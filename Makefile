@@ -2,6 +2,8 @@ GO ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
+# Such as -short, which leaves out the slowest tests.
+TESTFLAGS ?=
 
 # A tool's version is in its path, so that a new pin installs it again.
 GOLANGCI_LINT := bin/tools/v2.15.0/golangci-lint
@@ -16,7 +18,7 @@ TOOLS ?= ctrlvet,list,vet,vettool,staticcheck,nilaway
 BENCHFLAGS ?=
 
 # The fixtures and the example are not among these: they have bugs on purpose.
-MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls
+MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls integration
 
 in_each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 
@@ -44,8 +46,11 @@ example: build
 	cd examples/operator && $(GO) mod download
 	cd examples/operator && { ../../bin/ctrlvet ./...; test $$? -eq 3; }
 
+# go test cannot see that the programs under integration test have changed, so it must not cache that result.
 test:
-	$(GO) test -timeout 30m ./...
+	$(GO) test -timeout 60m $(TESTFLAGS) ./...
+	$(GO) -C cmd/ctrlvet-gopls test $(TESTFLAGS) .
+	$(GO) -C integration test -timeout 60m -count=1 $(TESTFLAGS) .
 
 bench: build | $(if $(findstring staticcheck,$(TOOLS)),$(STATICCHECK)) $(if $(findstring nilaway,$(TOOLS)),$(NILAWAY))
 	PATH="$(CURDIR)/bin:$(CURDIR)/$(dir $(STATICCHECK)):$(CURDIR)/$(dir $(NILAWAY)):$$PATH" \
