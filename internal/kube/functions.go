@@ -115,6 +115,8 @@ var Functions = []Group{
 	{"net/http", Clone, "Header.Clone"},
 	{"net/url", SetEntry, "Values.Set Values.Add"},
 	{"os", Fatal, "Exit"},
+	{"reflect", Reflect, "ValueOf"},
+	{"reflect", ReflectsNil, "Value.IsNil"},
 	{"runtime", Fatal, "Goexit"},
 	{"slices", Clone, "Clone"},
 	{"slices", Combine, "AppendSeq Collect Concat Values"},

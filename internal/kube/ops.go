@@ -66,6 +66,8 @@ const (
 
 	PointerTo
 	PointerOr
+	Reflect // changes nothing if its result is only asked questions
+	ReflectsNil
 	IsZero       // true for a nil receiver
 	Dereferences // panics on a nil receiver, and changes nothing
 

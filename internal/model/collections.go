@@ -1,6 +1,10 @@
 package model
 
 import (
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
@@ -104,3 +108,18 @@ func (m modelled) allocate() *flow.Value {
 	}
 	return m.Tuple(results...)
 }
+
+var reflectedField = ghost("reflected", nil)
+
+func (m modelled) reflect() *flow.Value {
+	if m.instr() == nil || slices.ContainsFunc(*m.instr().Referrers(), func(user ssa.Instruction) bool {
+		question, ok := user.(*ssa.Call)
+		return !ok || !m.lib.Type(question.Type()).Scalar() || question.Call.Signature().Params().Len() > 0
+	}) {
+		m.Acts()
+		m.Havoc(m.Args[0])
+	}
+	return m.Record(m.Unknown(m.resultType(0)), []*flow.Field{reflectedField}, m.Args[0])
+}
+
+func (m modelled) reflectsNil() *flow.Value { return m.Bool(m.Nil(m.Part(m.Args[0], reflectedField))) }

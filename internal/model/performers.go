@@ -61,6 +61,8 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 
 	kube.PointerTo:     modelled.pointerTo,
 	kube.PointerOr:     modelled.pointerOr,
+	kube.Reflect:       modelled.reflect,
+	kube.ReflectsNil:   modelled.reflectsNil,
 	kube.IsZero:        modelled.isZero,
 	kube.Dereferences:  modelled.dereferences,
 	kube.Clone:         modelled.clone,
