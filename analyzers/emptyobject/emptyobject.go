@@ -59,7 +59,7 @@ func checkNilResult(s *finding.Set, f *flow.Func, e *flow.Event) {
 func checkEmptyField(s *finding.Set, f *flow.Func, e *flow.Event) {
 	for _, place := range f.Cases(e.Args[0], e.Cond) {
 		object := place.Value.Object()
-		if object.Kind != summary.Fresh {
+		if object.Kind != summary.Fresh || e.Loose {
 			continue
 		}
 		for _, failure := range model.Failures(f, object, e.Time, place.Cond) {

@@ -24,12 +24,15 @@ var doc string
 
 // Analyzer is the nilmap analyzer.
 var Analyzer = rule.New(rule.Rule{
-	Name:     "nilmap",
-	Doc:      doc,
-	Severity: rule.Error,
-	Requires: engine.Requires,
-	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
+	Name:       "nilmap",
+	Doc:        doc,
+	Severity:   rule.Error,
+	Categories: []rule.Category{{Name: held, OptIn: true}},
+	Requires:   engine.Requires,
+	Run:        func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
+
+const held = "held"
 
 func check(s *finding.Set, f *flow.Func) {
 	guarded := map[*flow.Value]flow.Cond{}
@@ -37,7 +40,7 @@ func check(s *finding.Set, f *flow.Func) {
 		if e.Kind != flow.MapWrite {
 			continue
 		}
-		witnesses := model.Nils(f, e)
+		witnesses := slices.DeleteFunc(model.Nils(f, e), func(w model.Witness) bool { return w.Held() && !rule.Enabled(s.Pass, held) })
 		if len(witnesses) == 0 {
 			continue
 		}
@@ -54,6 +57,9 @@ func check(s *finding.Set, f *flow.Func) {
 		found := finding.Finding{
 			Pos: e.Stand, Cause: w.Value, Trace: s.NilTrace(w, e),
 			Message: fmt.Sprintf("%s may be nil, and then %s panics; make the map first", name, writer),
+		}
+		if w.Held() {
+			found.Category = held
 		}
 		// One guard serves the later writes to the same map on its paths.
 		if written != nil && !f.Implies(e.Cond, guarded[e.Args[0]]) {

@@ -88,8 +88,23 @@ func (u *uses) note(fn *ssa.Function, instr ssa.Instruction, operand *ssa.Value)
 		}
 		// A local variable that literals capture is still only called here.
 		_, local := instr.Addr.(*ssa.Alloc)
-		u.stored[fn] = u.stored[fn] || !local
+		u.stored[fn] = u.stored[fn] || !local && !inStepList(instr.Addr)
 	default:
 		u.stored[fn] = true
 	}
+}
+
+// inStepList reports whether place is an element of a slice literal that its function only ranges over.
+func inStepList(place ssa.Value) bool {
+	element, ok := place.(*ssa.IndexAddr)
+	if !ok || element.X.Referrers() == nil {
+		return false
+	}
+	return slices.ContainsFunc(*element.X.Referrers(), func(user ssa.Instruction) bool {
+		list, ok := user.(*ssa.Slice)
+		return ok && slices.ContainsFunc(*list.Referrers(), func(user ssa.Instruction) bool {
+			_, indexed := user.(*ssa.IndexAddr)
+			return indexed
+		})
+	})
 }

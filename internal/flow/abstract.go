@@ -125,6 +125,12 @@ func (m *summariser) abstractConditions() {
 		if !ok {
 			continue
 		}
+		for i := range m.s.Steps {
+			if step := &m.s.Steps[i]; !step.Effect && !step.Loose && len(a.doubtful) > 0 {
+				step.Loose = true
+				a.Try(2*maxOperation, func() { step.Loose = a.forget(step.Cond) != step.Cond })
+			}
+		}
 		w := &branchWriter{summariser: m, branches: map[Cond]Cond{}, atoms: map[bdd.Var]int{}}
 		for i, c := range slices.Concat(tied, needs) {
 			*c = w.write(restated[i])

@@ -75,6 +75,8 @@ type Event struct {
 	Instr ssa.Instruction
 	Call  *Call
 	Loop  *Loop
+	// Loose is set on a need whose condition has lost tests that a caller might have decided.
+	Loose bool
 	// Repeat is set in the second pass of a loop.
 	Repeat bool
 	// Trail leads from Instr into the callee where it happened. It is nil if it happened at Instr.

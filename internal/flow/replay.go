@@ -75,6 +75,9 @@ func (r *replayer) step(step *summary.Step) {
 		return
 	}
 	e := r.event(step, kind)
+	if c := r.cond(step.Cond); !step.Effect {
+		e.Loose = step.Loose || r.Surely(c, bdd.True) != c
+	}
 	switch kind {
 	case Havoc:
 		r.Havoc(first)

@@ -107,7 +107,7 @@ func (m *summariser) steps() {
 }
 
 func (l *stepList) add(e *Event, kind *EventKind, cond Cond, args ...int) int {
-	step := summary.Step{Kind: kind.name, Note: e.Note, Effect: kind.reach == Effect, Cond: cond, Args: args, Stand: e.Stand, Entry: e.Entry}
+	step := summary.Step{Kind: kind.name, Note: e.Note, Effect: kind.reach == Effect, Loose: e.Loose, Cond: cond, Args: args, Stand: e.Stand, Entry: e.Entry}
 	if kind.text != "" {
 		step.Trail = e.Steps()
 	}
@@ -154,7 +154,7 @@ func (l *stepList) forward(e *Event, v *Value, cond Cond) {
 	const maxHops = 5
 	key := needKey{e.Kind, e.Note, v}
 	if i, ok := l.needs[key]; ok {
-		l.s.Steps[i].Cond = l.Or(l.s.Steps[i].Cond, cond)
+		l.s.Steps[i].Cond, l.s.Steps[i].Loose = l.join(l.s.Steps[i].Cond, cond), l.s.Steps[i].Loose || e.Loose
 	} else if cond != bdd.False && v.Hops() <= maxHops && !(e.Repeat && v.indexed) {
 		l.needCount[e.Kind]++
 		l.needs[key] = l.add(e, e.Kind, cond, l.leaf(v, cond, 0))

@@ -56,7 +56,7 @@ func relied(v ssa.Value) bool {
 		}
 		seen[v] = true
 		return slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool {
-			if _, ranged := user.(*ssa.IndexAddr); ranged {
+			if _, ranged := user.(*ssa.IndexAddr); ranged && len(seen) == 1 {
 				return true
 			}
 			if user.Block() != block {

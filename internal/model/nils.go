@@ -30,6 +30,9 @@ type Witness struct {
 	Origin, Through *flow.Trail
 }
 
+// Held reports whether the object is only known from the field of an ordinary struct that holds it.
+func (w Witness) Held() bool { return w.Value.Root().Kind != summary.Mark && holderOf(w.Value) != nil }
+
 // Literal reports whether the program itself spells the nil.
 func (w Witness) Literal() bool { return w.Value.Kind == summary.Zero }
 
@@ -51,6 +54,8 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 			continue
 		}
 		switch {
+		case w.Literal() && e.Loose:
+			// A caller that leaves a value out usually tells the callee so.
 		case w.Literal():
 			if likely := f.And(e.Cond, unlikely(f).Not()); likely == bdd.False || f.Overlap(likely, w.Cond) {
 				w.Origin = c.Value.Trail
@@ -72,14 +77,13 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 	return witnesses
 }
 
-// unlikely returns the paths that programs leave open without meaning them: all of several
-// alternative parameters being nil, or a value of an enumeration that matches none of the cases.
+// unlikely returns the paths that programs leave open without meaning them: two
+// alternative parameters both being nil, or a value of an enumeration that matches none of the cases.
 func unlikely(f *flow.Func) flow.Cond {
-	cond := bdd.False
-	if tested := slices.DeleteFunc(slices.Clone(f.Inputs), func(v *flow.Value) bool { return len(f.NilTests(v)) == 0 }); len(tested) > 1 {
-		cond = bdd.True
-		for _, input := range tested {
-			cond = f.And(cond, f.Nil(input))
+	cond, one := bdd.False, bdd.False
+	for _, input := range f.Inputs {
+		if len(f.NilTests(input)) > 0 {
+			cond, one = f.Or(cond, f.And(one, f.Nil(input))), f.Or(one, f.Nil(input))
 		}
 	}
 	matches := map[*flow.Value][]flow.Cond{}

@@ -50,6 +50,7 @@ func (c *codec) summary(s *Summary) {
 		c.text(&step.Kind)
 		c.text(&step.Note)
 		c.flag(&step.Effect)
+		c.flag(&step.Loose)
 		number(c, &step.Cond)
 		c.indices(&step.Args)
 		c.trail(&step.Trail)
