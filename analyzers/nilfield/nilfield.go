@@ -22,12 +22,18 @@ var doc string
 
 // Analyzer is the nilfield analyzer.
 var Analyzer = rule.New(rule.Rule{
-	Name:       "nilfield",
-	Doc:        doc,
-	Severity:   rule.Error,
-	Categories: []rule.Category{{Name: contradiction}, {Name: tested, OptIn: true}, {Name: absent}, {Name: optional, OptIn: true}, {Name: unset}},
-	Requires:   engine.Requires,
-	Run:        func(pass *analysis.Pass) { finding.Check(pass, check) },
+	Name:     "nilfield",
+	Doc:      doc,
+	Severity: rule.Error,
+	Categories: []rule.Category{
+		{Name: contradiction},
+		{Name: tested, OptIn: true},
+		{Name: absent, OptIn: true},
+		{Name: optional, OptIn: true},
+		{Name: unset, OptIn: true},
+	},
+	Requires: engine.Requires,
+	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 
 const (
@@ -77,7 +83,7 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 		switch {
 		case w.Value.Tag == model.Absent:
 			category, why = absent, "is nil when there is none"
-		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "":
+		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "" && w.Value.Type.Is(summary.Pointer):
 			category, why = unset, "has not been set"
 		case !w.Literal() && model.IsOptional(w.Value) && e.Note != model.Reported:
 			category, why = optional, "is optional"

@@ -173,13 +173,16 @@ func (f *Func) whole(place *Value, time int) *Value {
 
 // aliased returns what is at place after a write whose index may or may not be that of outer.
 func (f *Func) aliased(write *Event, outer, place *Value) *Value {
-	unknown := f.Unknown(place.Type.Element())
+	otherwise := f.Unknown(place.Type.Element())
 	// One pass of a loop may come back to the entry that another has made.
 	m, written := outer.Parent(), write.Args[0]
 	if outer != place || m != written.Parent() || m.Kind != summary.Fresh || !m.Type.Is(summary.Map) || !f.repeat || write.Repeat || outer.exact() || written.exact() {
-		return unknown
+		return otherwise
 	}
-	return f.Choice(f.meet(write.Cond, f.Maybe()), write.Args[1], unknown)
+	if earlier, _ := lastWrite(place, write.Time); earlier != nil && earlier.Loop == write.Loop {
+		otherwise = f.whole(place, write.Time)
+	}
+	return f.Choice(f.meet(write.Cond, f.Maybe()), write.Args[1], otherwise)
 }
 
 // housed notes where a reference lives, so that writes through it can be traced to their object.

@@ -219,7 +219,7 @@ func ShortName(t *flow.Type) string {
 // Proves reports whether a contradicting test shows that v can be nil. One that comes
 // late, or of a pointer that is not optional, is more often a test too many.
 func Proves(test, deref *flow.Event, v *flow.Value) bool {
-	return test != nil && test.Time < deref.Time && IsOptional(v)
+	return test != nil && test.Time < deref.Time && deref.Own() && IsOptional(v)
 }
 
 // IsOptional reports whether v is a field that a stored object may lack.
