@@ -12,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
 	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/settings"
 )
 
 // importPaths are the packages that examples may use, by the names that they go by.
@@ -83,6 +84,15 @@ func TestDocExamples(t *testing.T) {
 				t.Error("the bad example is not reported")
 			}
 		})
+	}
+}
+
+// The other tests switch everything on, and would not notice.
+func TestEachAnalyzerIsOnByDefault(t *testing.T) {
+	for _, analyzer := range analyzers.All() {
+		if !rule.Of(analyzer).On(settings.Settings{}) {
+			t.Errorf("%s is off by default", analyzer.Name)
+		}
 	}
 }
 
