@@ -63,6 +63,9 @@ func checkEmptyField(s *finding.Set, f *flow.Func, e *flow.Event) {
 			continue
 		}
 		for _, failure := range model.Failures(f, object, e.Time, place.Cond) {
+			if cameInList(f, failure.Value) {
+				continue
+			}
 			if !isEmpty(f, place.Value, e.Time, failure.Cond) || !isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) && isSpec(place.Value) {
 				continue
 			}
@@ -73,6 +76,14 @@ func checkEmptyField(s *finding.Set, f *flow.Func, e *flow.Event) {
 			})
 		}
 	}
+}
+
+// cameInList reports whether a failure is in an element of what a call returned.
+// A summary does not tie elements to the errors that were collected with them.
+func cameInList(f *flow.Func, failure *flow.Value) bool {
+	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+		return e.Kind == flow.Called && e.Stand == failure.Trail.Site.Pos && e.Call.Signature.Results().Len() > 0 && f.ResultType(e.Call, 0).Is(summary.Slice)
+	})
 }
 
 // passedTests returns the tests of the object's fields that let the empty object through.

@@ -67,7 +67,7 @@ func (f *Fix) importPlace(wanted, spec string) (token.Pos, string) {
 		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.IMPORT && decl.Lparen.IsValid() {
 			for _, other := range decl.Specs {
 				other := other.(*ast.ImportSpec)
-				if score := likeness(wanted, importPath(other)); score > best || score == best && importPath(other) < wanted {
+				if score := likeness(wanted, importPath(other)); score > best || score == best && importPath(other) < wanted && (score > 0 || !standard(wanted)) {
 					nearest, best = other, score
 				}
 			}

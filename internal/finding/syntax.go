@@ -114,8 +114,31 @@ func (s *Set) NilTrace(w model.Witness, e *flow.Event) Trace {
 		case flow.Declared:
 			if w.Value.Text != "" {
 				first.text = w.Value.Text + " is left unset here"
+			} else if first.site.Remote == nil {
+				*first = s.declaration(first.site.Pos)
+			} else {
+				first.text = nilHere
 			}
 		}
 	}
 	return trace.From(w.Through).Into(e.Trail)
+}
+
+const nilHere = "it is nil here"
+
+// declaration returns the step for a nil that go/ssa only knows by the place of its first use.
+func (s *Set) declaration(use token.Pos) step {
+	if node := s.NodeAt(use); node != nil {
+		for node := range ast.Preorder(node) {
+			name, _ := node.(*ast.Ident)
+			variable, ok := s.TypesInfo.ObjectOf(name).(*types.Var)
+			if !ok || variable.Kind() != types.LocalVar && variable.Kind() != types.ResultVar {
+				continue
+			}
+			if spec := Inside[*ast.ValueSpec](s, variable.Pos()); variable.Kind() == types.ResultVar || spec != nil && len(spec.Values) == 0 {
+				return step{summary.Site{Pos: variable.Pos()}, name.Name + " is declared here, without a value"}
+			}
+		}
+	}
+	return step{summary.Site{Pos: use}, nilHere}
 }

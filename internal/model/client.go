@@ -269,6 +269,13 @@ func (m modelled) decode() *flow.Value {
 	} else {
 		m.Havoc(object)
 	}
+	// No JSON is empty, so a lookup that missed ends in the error.
+	if data := args[0]; m.Callee.Pkg().Path() == "encoding/json" && m.lib.Type(m.argType(0)).Is(summary.Slice) {
+		if data.Kind == summary.Derived && data.Tag == flow.Mixed && data.Text == "" && len(data.Args) == 1 {
+			data = data.Args[0]
+		}
+		return m.errorUnless(m.And(m.Empty(data, m.Now()).Not(), m.Maybe()))
+	}
 	return nil
 }
 

@@ -57,7 +57,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		case w.Literal() && e.Loose:
 			// A caller that leaves a value out usually tells the callee so.
 		case w.Literal():
-			if likely := f.And(e.Cond, unlikely(f).Not()); likely == bdd.False || f.Overlap(likely, w.Cond) {
+			if likely := f.And(e.Cond, unlikely(f).Not()); likely == bdd.False || f.Surely(f.And(likely, w.Cond), e.Cond) != bdd.False {
 				w.Origin = c.Value.Trail
 			}
 		case IsFetched(f, c.Value) && !alwaysSet(c.Value):

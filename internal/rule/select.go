@@ -19,8 +19,9 @@ func Enabled(pass *analysis.Pass, category string) bool {
 
 // On reports whether s leaves any of the rule's findings switched on.
 func (r *Rule) On(s settings.Settings) bool {
-	if len(r.Categories) == 0 {
-		return r.Reports(s, "")
+	// A rule with no default category makes its default findings without one.
+	if !slices.ContainsFunc(r.Categories, func(c Category) bool { return !c.OptIn }) && r.Reports(s, "") {
+		return true
 	}
 	return slices.ContainsFunc(r.Categories, func(c Category) bool { return r.Reports(s, c.Name) })
 }
