@@ -42,6 +42,7 @@ func build(pass *analysis.Pass, tests bool) (s *source, err error) {
 	// The builder looks up a file's language version by the file's identity.
 	info := *pass.TypesInfo
 	info.FileVersions = map[*ast.File]string{}
+	chains := &chainSplitter{pkg: pass.Pkg, info: &info}
 	var files []*ast.File
 	var decls []*ast.FuncDecl
 	generated := map[*ast.FuncDecl]bool{}
@@ -56,6 +57,7 @@ func build(pass *analysis.Pass, tests bool) (s *source, err error) {
 			case unwanted || isGenerated && (fn.Body.End()-fn.Body.Pos() > maxGeneratedSize || strings.HasPrefix(fn.Name.Name, "DeepCopy")):
 				kept.Decls[i] = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type}
 			default:
+				kept.Decls[i] = chains.function(fn)
 				decls, generated[fn] = append(decls, fn), isGenerated
 			}
 		}
