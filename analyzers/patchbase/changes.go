@@ -21,8 +21,13 @@ func (p patch) copiedAt(v, original *flow.Value) (time int, ok bool) {
 		content := writes[0].Args[1] // as DeepCopyInto stores it
 		time, ok = writes[0].Time+1, content.Kind == summary.Copy && p.isContent(content.Args[0], original, content.Time)
 	}
-	return time, ok && !slices.ContainsFunc(slices.Concat(v.Writes(), original.Writes()), func(e *flow.Event) bool {
-		return e.Kind == flow.Quiet && time <= e.Time && e.Time < p.Time && p.h.Overlap(e.Cond, p.Cond)
+	return time, ok && !p.replaced(v, time) && !p.replaced(original, time)
+}
+
+// replaced reports whether an answer from the server may replace an object from the given time to the patch.
+func (p patch) replaced(object *flow.Value, since int) bool {
+	return slices.ContainsFunc(flow.During(object.Writes(), since, p.Time), func(e *flow.Event) bool {
+		return e.Kind == flow.Quiet && p.h.Overlap(e.Cond, p.Cond)
 	})
 }
 
@@ -36,9 +41,8 @@ func (p patch) isContent(v, object *flow.Value, time int) bool {
 
 // unchanged reports whether nothing can have changed an object from the given time to the patch.
 func (p patch) unchanged(object *flow.Value, since int) bool {
-	return len(p.changes(object, since)) == 0 && !slices.ContainsFunc(p.h.Events, func(e *flow.Event) bool {
-		return (e.Kind == flow.Write || e.Kind == flow.Foreign || e.Kind == flow.Havoc) && since <= e.Time && e.Time < p.Time &&
-			p.h.Overlap(e.Cond, p.Cond) && p.mayAlias(e, object, since)
+	return len(p.changes(object, since)) == 0 && !slices.ContainsFunc(flow.During(p.h.Events, since, p.Time), func(e *flow.Event) bool {
+		return (e.Kind == flow.Write || e.Kind == flow.Foreign || e.Kind == flow.Havoc) && p.h.Overlap(e.Cond, p.Cond) && p.mayAlias(e, object, since)
 	})
 }
 

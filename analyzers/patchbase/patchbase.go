@@ -71,8 +71,8 @@ func (p patch) diagnose() (string, finding.Trace) {
 
 // madeFromObject returns the step that makes the object its own base.
 func (p patch) madeFromObject() finding.Trace {
-	for _, e := range slices.Backward(p.h.Events) {
-		if e.Kind != flow.Called || e.Time > p.Time || e.Call.Callee == nil {
+	for _, e := range slices.Backward(flow.During(p.h.Events, 0, p.Time)) {
+		if e.Kind != flow.Called || e.Call.Callee == nil {
 			continue
 		}
 		first := slices.Index(e.Args, p.Object)

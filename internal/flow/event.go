@@ -2,6 +2,7 @@ package flow
 
 import (
 	"go/token"
+	"sort"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -90,6 +91,12 @@ type Event struct {
 
 // Own reports whether the event happened in the function itself, and not in a callee.
 func (e *Event) Own() bool { return !e.replayed }
+
+// During returns those of the events, which are oldest first, that happen from one time until just before another.
+func During(events []*Event, from, before int) []*Event {
+	events = events[sort.Search(len(events), func(i int) bool { return events[i].Time >= from }):]
+	return events[:sort.Search(len(events), func(i int) bool { return events[i].Time >= before })]
+}
 
 // Emit records an event at the current point.
 func (f *Func) Emit(kind *EventKind, args ...*Value) *Event { return f.EmitNote(kind, "", args...) }
