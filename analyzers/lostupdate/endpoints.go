@@ -72,9 +72,9 @@ func (c checker) checkMisdirected(r model.Request, right endpoint) {
 
 // checkOverwritten reports a change that r would send, had the server's answer to an earlier request not replaced it.
 func (c checker) checkOverwritten(r model.Request, to endpoint) {
-	for _, earlier := range c.Requests {
-		if earlier.Time >= r.Time || to.receives(earlier) || earlier.Verb == model.CreateOrUpdate {
-			continue
+	for _, earlier := range c.bypassing(to) {
+		if earlier.Time >= r.Time {
+			break
 		}
 		var replaced flow.Cond
 		switch {
@@ -93,6 +93,21 @@ func (c checker) checkOverwritten(r model.Request, to endpoint) {
 			}
 		}
 	}
+}
+
+// bypassing lists the requests that go elsewhere while a change for an endpoint is pending.
+// They are few, which saves comparing each write with all requests before it.
+func (c checker) bypassing(to endpoint) []model.Request {
+	requests, known := c.bypasses[to.category]
+	if !known {
+		for _, r := range c.Requests {
+			if !to.receives(r) && r.Verb != model.CreateOrUpdate && slices.ContainsFunc(c.Pending(r.Object, r.Time, r.Cond), to.owns) {
+				requests = append(requests, r)
+			}
+		}
+		c.bypasses[to.category] = requests
+	}
+	return requests
 }
 
 func (c checker) report(category string, r model.Request, change model.Change, between finding.Trace, fate string) {

@@ -51,7 +51,7 @@ func run(pass *analysis.Pass) {
 		if h == nil {
 			return
 		}
-		c := checker{s, h}
+		c := checker{s, h, map[string][]model.Request{}}
 		// The history of an object that is passed in goes on in the callers, who are checked in turn.
 		leftToCallers := !f.Open && (called[f.SSA] || f.SSA.Parent() != nil)
 		for _, r := range h.Requests {
@@ -71,6 +71,7 @@ func run(pass *analysis.Pass) {
 type checker struct {
 	findings *finding.Set
 	*model.History
+	bypasses map[string][]model.Request // by the category of the endpoint
 }
 
 func isPassedIn(object *flow.Value) bool { return object.Root().Kind == summary.Input }

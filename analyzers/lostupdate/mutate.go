@@ -54,19 +54,17 @@ func isContent(path []*flow.Field) bool {
 
 // built returns the assignment or the call that gave the object of a request all its fields at once, and those fields.
 func (c checker) built(r model.Request) (at *flow.Event, content *flow.Value) {
-	for _, e := range c.Events {
+	for _, e := range slices.Backward(flow.During(c.Events, 0, r.Time)) {
 		switch {
-		case e.Time >= r.Time:
-			return at, content
 		case e.Kind == flow.Write && e.Args[0] == r.Object:
-			at, content = e, e.Args[1]
+			return e, e.Args[1]
 		case e.Kind == flow.Called && r.Object.Kind == summary.Fresh && r.Object.Source == nil && e.Time < r.Object.Time:
-			at, content = e, r.Object.Args[0]
+			return e, r.Object.Args[0]
 		case e.Kind == model.Requested && e.Args[0] == r.Object:
-			at = nil
+			return nil, nil
 		}
 	}
-	return at, content
+	return nil, nil
 }
 
 // firstContent returns the path to a field of a literal for which isContent holds, or nil.
