@@ -37,6 +37,7 @@ type History struct {
 	*flow.Func
 	Requests []Request
 	changes  map[*flow.Value][]Change
+	settled  map[*flow.Value][]int
 }
 
 // HistoryOf returns the history of f, or nil if it makes no request.
@@ -85,19 +86,24 @@ func Outwards(place *flow.Value) iter.Seq[*flow.Value] {
 
 // Changes lists the changes to an object between two times that can lie on a path of under.
 func (h *History) Changes(object *flow.Value, after, before int, under flow.Cond) (changes []Change) {
-	for _, c := range h.changes[object] {
-		if after < c.Time && c.Time < before && h.Overlap(c.Cond, under) {
+	for _, c := range h.between(object, after, before) {
+		if h.Overlap(c.Cond, under) {
 			changes = append(changes, c)
 		}
 	}
 	return changes
 }
 
+func (h *History) between(object *flow.Value, after, before int) []Change {
+	changes := h.changes[object]
+	changes = changes[sort.Search(len(changes), func(i int) bool { return changes[i].Time > after }):]
+	return changes[:sort.Search(len(changes), func(i int) bool { return changes[i].Time >= before })]
+}
+
 // Pending lists the certain changes to an object since it was last read, written or replaced,
 // as of the given time, on the paths of under.
 func (h *History) Pending(object *flow.Value, time int, under flow.Cond) (pending []Change) {
-	changes := h.changes[object]
-	changes = changes[:sort.Search(len(changes), func(i int) bool { return changes[i].Time >= time })]
+	changes := h.between(object, h.lastSettled(object, time), time)
 	next := sort.Search(len(h.Requests), func(i int) bool { return h.Requests[i].Time >= time }) - 1
 	// Going back in time, under keeps the paths on which none of that has happened since.
 	for _, c := range slices.Backward(changes) {
