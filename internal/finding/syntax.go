@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/flow"
@@ -14,19 +15,28 @@ import (
 
 // Enclosing returns the nodes around pos, from the innermost to the file.
 func (s *Set) Enclosing(pos token.Pos) (path []ast.Node) {
+	var visit func(ast.Node) bool
+	visit = func(node ast.Node) bool {
+		if node == nil || pos < node.Pos() || pos >= node.End() {
+			return false
+		}
+		path = append(path, node)
+		block, isBlock := node.(*ast.BlockStmt)
+		if isBlock {
+			// A long block may have a finding in each statement.
+			if i := sort.Search(len(block.List), func(i int) bool { return block.List[i].Pos() > pos }); i > 0 {
+				ast.Inspect(block.List[i-1], visit)
+			}
+		}
+		return !isBlock
+	}
 	for _, file := range s.Files {
 		if pos < file.FileStart || pos >= file.FileEnd {
 			continue
 		}
 		path = append(path, file)
 		for _, decl := range file.Decls {
-			ast.Inspect(decl, func(node ast.Node) bool {
-				inside := node != nil && node.Pos() <= pos && pos < node.End()
-				if inside {
-					path = append(path, node)
-				}
-				return inside
-			})
+			ast.Inspect(decl, visit)
 		}
 	}
 	slices.Reverse(path)
