@@ -76,6 +76,37 @@ var shapes = []shape{
 		tail: `if err := c.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil { return err }; pod.Labels["k"] = "v"; return nil }` + bugMark,
 	},
 	{
+		name: "statuses", analyzer: "lostupdate", size: manyBranches / 2,
+		head: `func F(ctx context.Context, c client.Client, key client.ObjectKey) error { pod := new(corev1.Pod); if err := c.Get(ctx, key, pod); err != nil { return err }`,
+		step: `pod.Spec.Hostname = "nTHIS"; if err := c.Update(ctx, pod); err != nil { return err }
+pod.Status.Reason = "nTHIS"; if err := c.Status().Update(ctx, pod); err != nil { return err }`,
+		tail: `pod.Status.Reason = "last"; return c.Update(ctx, pod) }` + bugMark,
+	},
+	{
+		name: "optional", analyzer: "lostupdate", size: manyBranches / 2,
+		head: `func F(ctx context.Context, c client.Client, key client.ObjectKey, on func(int) bool) error { pod := new(corev1.Pod); if err := c.Get(ctx, key, pod); err != nil { return err }`,
+		step: `if on(THIS) { pod.Spec.Hostname = "nTHIS"; if err := c.Update(ctx, pod); err != nil { return err } }`,
+		tail: `pod.Status.Reason = "last"; return c.Update(ctx, pod) }` + bugMark,
+	},
+	{
+		name: "patches", analyzer: "patchbase", size: manyBranches,
+		head: `func F(ctx context.Context, c client.Client, pod *corev1.Pod) error { var base *corev1.Pod`,
+		step: `base = pod.DeepCopy(); pod.Spec.Hostname = "nTHIS"; if err := c.Patch(ctx, pod, client.MergeFrom(base)); err != nil { return err }`,
+		tail: `pod.Spec.Hostname = "last"; return c.Patch(ctx, pod, client.MergeFrom(pod)) }` + bugMark,
+	},
+	{
+		name: "guards", analyzer: "nilfield", size: manyBranches,
+		head: `func F(pod *corev1.Pod) (sum int32) { p := pod.Spec.Priority; q := &struct{ n *int32 }{}`,
+		step: `if p != nil { sum += *p }`,
+		tail: `return sum + *q.n }` + bugMark,
+	},
+	{
+		name: "repeats", analyzer: "nilmap", size: manyBranches,
+		head: `func F(on func(int) bool) { var m map[string]int; if on(len(m) - 1) { m["first"] = 1 }` + bugMark,
+		step: `if on(THIS) { m["kTHIS"] = 1 }`,
+		tail: `}`,
+	},
+	{
 		name: "arguments", analyzer: "nilmap", size: manyCalls,
 		head: `func F() { var m map[string]int; f0(m) }` + bugMark,
 		step: `func fTHIS(m map[string]int) { fNEXT(m) }`,
@@ -96,8 +127,63 @@ func (r *R) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error
 	},
 }
 
+// someArms is enough for the engine to split a chain into several groups.
+const someArms = 600
+
+// In chains, the write before the bug is harmless only if control leaves the chain as Go says.
+var chains = []shape{
+	{
+		name: "defaultfirst", analyzer: "nilmap", size: someArms,
+		head: `func F(next func() int) { var m, last map[int]int; switch n := next(); n + next() {
+default: m = map[int]int{}`,
+		step: `case THIS: m, last = map[int]int{}, map[int]int{}`,
+		tail: `}; m[0] = 1
+last[0] = 1 }` + bugMark,
+	},
+	{
+		name: "once", analyzer: "nilmap", size: someArms,
+		head: `func F() { var m, last map[int]int; n := 599; next := func() int { old := n; n = -1; return old }; switch next() {`,
+		step: `case THIS: m = map[int]int{}`,
+		tail: `}; m[0] = 1
+last[0] = 1 }` + bugMark,
+	},
+	{
+		name: "labelled", analyzer: "nilmap", size: someArms,
+		head: `func F(on func(int) bool) { var m, last map[int]int; outer: for { switch {`,
+		step: `case on(THIS): return`,
+		tail: `case on(THIS): break outer
+default: break }; m = map[int]int{}; return }; if m != nil { last[0] = 1 }
+m[0] = 1 }` + bugMark,
+	},
+	{
+		name: "falling", analyzer: "nilmap", size: someArms,
+		head: `func F() { var m, last map[int]int; n := 0; switch n {`,
+		step: `case THIS: fallthrough`,
+		tail: `case THIS: m = map[int]int{}
+default: }; m[0] = 1
+last[0] = 1 }` + bugMark,
+	},
+	{
+		name: "lastelse", analyzer: "nilmap", size: someArms,
+		head: `func F(on func(int) bool) { var m, last map[int]int; if on(-1) { return`,
+		step: `} else if ok := on(THIS); ok { m, last = map[int]int{}, map[int]int{}`,
+		tail: `} else { m = map[int]int{} }; m[0] = 1
+last[0] = 1 }` + bugMark,
+	},
+}
+
 func TestLargeProgramsAreChecked(t *testing.T) {
 	t.Parallel()
+	checkShapes(t, shapes)
+}
+
+func TestLongChainsKeepTheirMeaning(t *testing.T) {
+	t.Parallel()
+	checkShapes(t, chains)
+}
+
+func checkShapes(t *testing.T, shapes []shape) {
+	t.Helper()
 	m := newModule(t)
 	want := map[string][]string{}
 	for _, s := range shapes {
