@@ -3,6 +3,7 @@ package suppress
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -22,17 +23,31 @@ func Hidden(fset *token.FileSet, file *ast.File, s settings.Settings) bool {
 			return true
 		}
 		name = original
-		file = &ast.File{Package: file.Package, Imports: file.Imports, Comments: file.Comments[1:]}
+		file = &ast.File{Package: file.Package, Imports: file.Imports, Decls: file.Decls, Comments: file.Comments[1:]}
 	}
 	return ast.IsGenerated(file) || !s.Tests && (strings.HasSuffix(name, "_test.go") || supportsTests(file)) || s.Excludes(name)
 }
 
-// supportsTests reports whether the file is test code under another name: it imports an assertion library.
+// supportsTests reports whether the file is test code under another name:
+// it imports an assertion library, or works with a *testing.T.
 func supportsTests(file *ast.File) bool {
 	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
 		path := strings.Trim(spec.Path.Value, "\"`")
-		return strings.HasPrefix(path, "github.com/onsi/") || strings.HasPrefix(path, "github.com/stretchr/testify/")
+		return strings.HasPrefix(path, "github.com/onsi/") || strings.HasPrefix(path, "github.com/stretchr/testify/") ||
+			path == "testing" && namesTestType(file)
 	})
+}
+
+// namesTestType tells test code from a program that only asks testing.Testing.
+func namesTestType(file *ast.File) bool {
+	for node := range ast.Preorder(file) {
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			if name := types.ExprString(selector); name == "testing.T" || name == "testing.TB" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // FromCgo reports whether the file is cgo's output, in which an edit would not reach the user's source.
