@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the doc
 	"fmt"
 	"go/ast"
+	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -86,6 +87,12 @@ func (c *checker) leaks(wanted func(origin *flow.Trail) bool) func(*finding.Set,
 // isLocal reports whether an origin has no further step in this package.
 func isLocal(origin *flow.Trail) bool { return origin.Inner == nil || origin.Inner.Site.Remote != nil }
 
+// A remoteCause is a range in another package, where one sort serves all the calls of a function.
+type remoteCause struct {
+	caller *flow.Func
+	place  token.Position
+}
+
 func report(s *finding.Set, origin *flow.Trail, e *flow.Event) {
 	stand := origin
 	for !isLocal(stand) {
@@ -95,6 +102,9 @@ func report(s *finding.Set, origin *flow.Trail, e *flow.Event) {
 	var subject string
 	if _, isCall := s.NodeAt(found.Pos).(*ast.CallExpr); isCall {
 		subject = s.CallName(found.Pos) + "'s result"
+		if inner := stand.Innermost().Site.Remote; inner != nil {
+			found.Cause = remoteCause{s.Func, *inner}
+		}
 	} else if loop := finding.Inside[*ast.RangeStmt](s, found.Pos); loop != nil {
 		subject, found.Node, found.Fix = "this range over "+finding.Text(loop.X), loop, sortKeys(s.Pass, loop)
 	} else {

@@ -1,0 +1,113 @@
+package notfound
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"maps"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/rule"
+)
+
+// An escape is a NotFound that a reconciler returns.
+type escape struct {
+	model.NotFound
+	category string
+}
+
+func checkReturns(s *finding.Set, r *reconciler) {
+	var findings []finding.Finding
+	var requests []request
+	returns := map[request]int{}
+	for _, e := range r.Events {
+		if e.Kind != flow.Returned {
+			continue
+		}
+		all := model.NotFounds(r.Func, e.Args[len(e.Args)-1], e.Cond)
+		byPlace := escapesByPlace(s, r, e, all)
+		for _, pos := range slices.Sorted(maps.Keys(byPlace)) {
+			escapes := byPlace[pos]
+			findings = append(findings, describe(s, r, pos, escapes, pos == e.Stand && len(escapes) == len(all)))
+			requests = append(requests, r.requestOf(escapes[0]))
+			returns[requests[len(requests)-1]]++
+		}
+	}
+	for i, found := range findings {
+		if returns[requests[i]] >= manyReturns {
+			found.Cause = requests[i]
+		}
+		s.Add(found)
+	}
+}
+
+// manyReturns is the number of returns of one helper's request from which they are one finding.
+// Each return needs its own repair, so two are still worth naming.
+const manyReturns = 3
+
+// A request is a call of the client in the source, as the cause of one reconciler's findings of one category.
+type request struct {
+	reconciler *flow.Func
+	category   string
+	pos        token.Pos
+	remote     token.Position
+}
+
+func (r *reconciler) requestOf(e escape) request {
+	site := e.Origin.Trail.Innermost().Site
+	if site.Remote != nil {
+		return request{reconciler: r.Func, category: e.category, remote: *site.Remote}
+	}
+	return request{reconciler: r.Func, category: e.category, pos: site.Pos}
+}
+
+// escapesByPlace sorts out what one return lets escape. The most telling escape of each place comes first.
+func escapesByPlace(s *finding.Set, r *reconciler, returned *flow.Event, all []model.NotFound) map[token.Pos][]escape {
+	byPlace := map[token.Pos][]escape{}
+	for _, found := range all {
+		if found.Origin.Settled || found.Flattened != nil && found.Flattened.Settled {
+			continue
+		}
+		if category := r.category(found); category != "" && rule.Enabled(s.Pass, category) {
+			pos := r.standOf(found, returned)
+			byPlace[pos] = append(byPlace[pos], escape{found, category})
+		}
+	}
+	order := []string{get, write, deleted, other}
+	for _, escapes := range byPlace {
+		slices.SortStableFunc(escapes, func(a, b escape) int { return slices.Index(order, a.category) - slices.Index(order, b.category) })
+	}
+	return byPlace
+}
+
+// describe words the first of the escapes at one place. They are complete if no other NotFound comes there.
+func describe(s *finding.Set, r *reconciler, pos token.Pos, escapes []escape, complete bool) finding.Finding {
+	first := escapes[0]
+	found := finding.Finding{Pos: pos, Category: first.category, Cause: first.Origin}
+	if statement := finding.Inside[ast.Stmt](s, pos); statement != nil {
+		found.Node = statement
+	}
+	for _, e := range escapes {
+		found.Trace = found.Trace.From(e.Origin.Trail)
+	}
+	remedy := "ignore NotFound in the returned error"
+	if first.Flattened != nil && first.category != deleted {
+		remedy = "ignore NotFound before the error loses its identity"
+		found.Trace = found.Trace.From(first.Flattened.Trail)
+	}
+	switch first.category {
+	case get:
+		found.Message = "the NotFound of a Get of the reconciled object is returned, so a deleted object is retried with backoff; " + remedy
+	case write:
+		found.Message = fmt.Sprintf("the NotFound of %s on the reconciled object is returned, so its deletion counts as a failure; %s", first.Verb, remedy)
+	case deleted:
+		found.Message = "the NotFound of a Delete is returned, although gone is what was asked for; ignore NotFound at the Delete"
+	case other:
+		found.Message = "the NotFound of a Get of another object is returned, and is retried with backoff until that exists; handle it if it may be missing"
+	}
+	found.Fix = filter(s, r, pos, escapes, complete)
+	return found
+}
