@@ -14,6 +14,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
+	"github.com/ctrlvet/ctrlvet/internal/rule"
 	"github.com/ctrlvet/ctrlvet/internal/settings"
 )
 
@@ -99,7 +100,7 @@ func label(f driver.Finding) string {
 }
 
 // TestFixtures checks that the findings are those of the comments "// want analyzer/category, ...".
-// The category may be left out.
+// A default category may be left out.
 func TestFixtures(t *testing.T) {
 	for _, m := range fixtures(t) {
 		var dirs []string
@@ -121,6 +122,16 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
+var optIn = func() map[string]bool {
+	labels := map[string]bool{}
+	for _, analyzer := range analyzers.All() {
+		for _, category := range rule.Of(analyzer).Categories {
+			labels[analyzer.Name+"/"+category.Name] = category.OptIn
+		}
+	}
+	return labels
+}()
+
 var wantComment = regexp.MustCompile(`// want (.+)$`)
 
 func checkWants(t *testing.T, m module, file string) {
@@ -141,7 +152,7 @@ func checkWants(t *testing.T, m module, file string) {
 			wants = settings.Split(match[1])
 		}
 		for _, f := range found[i+1] {
-			if at := slices.IndexFunc(wants, func(want string) bool { return want == label(f) || want == f.Analyzer }); at >= 0 {
+			if at := slices.IndexFunc(wants, func(want string) bool { return want == label(f) || want == f.Analyzer && !optIn[label(f)] }); at >= 0 {
 				wants = slices.Delete(wants, at, at+1)
 			} else {
 				t.Errorf("%s: unexpected %s in %s: %s", m.place(f), label(f), f.Func, f.Message)

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
@@ -41,6 +42,21 @@ func (h *holder) name() string {
 		return finding.Spell(path)
 	}
 	return model.ShortName(owner) + "." + finding.Spell(path)
+}
+
+// inObject reports whether the holder is known to be in an object, and not only in metadata that is passed around.
+func (h *holder) inObject() bool { return !h.place.Path()[0].Owner.Named(kube.ObjectMeta) }
+
+func (h *holder) inMetadata() bool {
+	path := h.place.Path()
+	return path[len(path)-1].Owner.Named(kube.ObjectMeta)
+}
+
+// isMetadata reports whether the holder is labels or annotations, other than those of a template that is being built.
+func (h *holder) isMetadata() bool {
+	return h.inMetadata() && (h.event == nil || !slices.ContainsFunc(h.last().place.Path(), func(field *flow.Field) bool {
+		return strings.Contains(model.ShortName(field.Owner), "Template")
+	}))
 }
 
 // variable returns the variable or literal, of this function or a callee, that the holder is a field of, or nil.

@@ -24,12 +24,15 @@ var doc string
 
 // Analyzer is the sharedmap analyzer.
 var Analyzer = rule.New(rule.Rule{
-	Name:     "sharedmap",
-	Doc:      doc,
-	Severity: rule.Error,
-	Requires: engine.Requires,
-	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
+	Name:       "sharedmap",
+	Doc:        doc,
+	Severity:   rule.Error,
+	Categories: []rule.Category{{Name: metadata, OptIn: true, Severity: rule.Warning}},
+	Requires:   engine.Requires,
+	Run:        func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
+
+const metadata = "metadata"
 
 func check(s *finding.Set, f *flow.Func) {
 	var stores *stores
@@ -50,6 +53,12 @@ func check(s *finding.Set, f *flow.Func) {
 }
 
 func report(s *finding.Set, w write, holders []*holder) {
+	category := ""
+	if w.spillsIntoMetadata(holders) {
+		if category = metadata; !rule.Enabled(s.Pass, category) {
+			return
+		}
+	}
 	var trace finding.Trace
 	var names []string
 	for _, h := range holders {
@@ -68,7 +77,7 @@ func report(s *finding.Set, w write, holders []*holder) {
 		all = "all"
 	}
 	s.Add(finding.Finding{
-		Pos: stand(s, w.Event), Cause: w.m, Trace: trace.Into(w.Trail),
+		Pos: stand(s, w.Event), Category: category, Cause: w.m, Trace: trace.Into(w.Trail),
 		Message: fmt.Sprintf("%s and %s are one map, so this write changes %s; give each its own copy", strings.Join(names[:len(names)-1], ", "), names[len(names)-1], all),
 	})
 }

@@ -1,6 +1,7 @@
 package sharedmap
 
 import (
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -70,11 +71,32 @@ func (w write) isStopover(h *holder) bool {
 func (w write) surprises(first, second *holder) bool {
 	if first.event == nil {
 		// The map was taken from one object, into a variable, to fill it in for another that is not its next version.
-		return !first.restored && !w.throughField() && first.name() != second.last().name()
+		return first.inObject() && !first.restored && !w.throughField() && first.name() != second.last().name()
 	}
 	// A helper that is given the object adds to the map, and the caller goes on to use its own variable.
 	store, ok := second.event.Instr.(*ssa.Store)
 	return ok && !w.Own() && w.passes() == 0 && isMap(store.Val.Type()) && !isField(store.Val)
+}
+
+// spillsIntoMetadata reports whether the write changes only labels or annotations besides the field that it names.
+func (w write) spillsIntoMetadata(holders []*holder) bool {
+	others := slices.DeleteFunc(slices.Clone(holders), (*holder).isMetadata)
+	return len(others) == 0 || len(others) == 1 && !others[0].inMetadata() && w.names(others[0].place.Field())
+}
+
+// names reports whether the write is an assignment to an entry of that field.
+func (w write) names(field *flow.Field) bool {
+	update, ok := w.Instr.(*ssa.MapUpdate)
+	if !ok || field == nil {
+		return false
+	}
+	load, ok := update.Map.(*ssa.UnOp)
+	if !ok {
+		return false
+	}
+	address, ok := load.X.(*ssa.FieldAddr)
+	return ok && field.Owner.Named(kube.TypeName(address.X.Type())) &&
+		kube.Named(address.X.Type()).Underlying().(*types.Struct).Field(address.Field).Name() == field.Name
 }
 
 // judgedInCallee reports whether the callee that writes also shares the map, and can see that it does.
