@@ -7,10 +7,12 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine"
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/rule"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
@@ -33,6 +35,7 @@ func check(s *finding.Set, f *flow.Func) {
 		switch e.Kind {
 		case flow.Deref:
 			checkNilResult(s, f, e)
+			checkNilField(s, f, e)
 		case flow.Loaded:
 			checkEmptyField(s, f, e)
 		case flow.Compared:
@@ -56,26 +59,56 @@ func checkNilResult(s *finding.Set, f *flow.Func, e *flow.Event) {
 	}
 }
 
-func checkEmptyField(s *finding.Set, f *flow.Func, e *flow.Event) {
-	for _, place := range f.Cases(e.Args[0], e.Cond) {
-		object := place.Value.Object()
-		if object.Kind != summary.Fresh || e.Loose {
-			continue
-		}
-		for _, failure := range model.Failures(f, object, e.Time, place.Cond) {
-			if cameInList(f, failure.Value) {
-				continue
-			}
-			if !isEmpty(f, place.Value, e.Time, failure.Cond) || !isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) && isSpec(place.Value) {
-				continue
-			}
-			s.Add(finding.Finding{
-				Pos: e.Stand, Cause: cause(failure.Value), Trace: append(finding.From(failure.Value.Trail), passedTests(f, object, failure, e)...).Into(e.Trail),
-				Message: fmt.Sprintf("%s of the %s is used although %s may have failed, which leaves it empty; return or skip on the error first",
-					finding.Spell(place.Value.Path()), model.ShortName(object.Type), s.CallName(failure.Value.Trail.Site.Pos)),
-			})
+// checkNilField reports the dereference of a pointer field that is nil only because the object is empty.
+func checkNilField(s *finding.Set, f *flow.Func, e *flow.Event) {
+	for _, c := range f.Cases(e.Args[0], e.Cond) {
+		if place := c.Value.Home; c.Value.Kind == summary.Zero && place != nil && model.OfAPI(place.Field()) {
+			checkPlace(s, f, e, flow.Case{Value: place, Cond: f.Surely(c.Cond, e.Cond)})
 		}
 	}
+}
+
+func checkEmptyField(s *finding.Set, f *flow.Func, e *flow.Event) {
+	for _, place := range f.Cases(e.Args[0], e.Cond) {
+		checkPlace(s, f, e, place)
+	}
+}
+
+func checkPlace(s *finding.Set, f *flow.Func, e *flow.Event, place flow.Case) {
+	object := place.Value.Object()
+	if object.Kind != summary.Fresh || e.Loose {
+		return
+	}
+	for _, failure := range model.Failures(f, object, e.Time, place.Cond) {
+		if cameInList(f, failure.Value) || trustsCache(f, failure.Value) {
+			continue
+		}
+		if !isEmpty(f, place.Value, e.Time, failure.Cond) || !isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) && isSpec(place.Value) {
+			continue
+		}
+		s.Add(finding.Finding{
+			Pos: e.Stand, Cause: cause(failure.Value), Trace: append(finding.From(failure.Value.Trail), passedTests(f, object, failure, e)...).Into(e.Trail),
+			Message: fmt.Sprintf("%s of the %s is used although %s may have failed, which leaves it empty; return or skip on the error first",
+				finding.Spell(place.Value.Path()), model.ShortName(object.Type), s.CallName(failure.Value.Trail.Site.Pos)),
+		})
+	}
+}
+
+// trustsCache reports whether a function that has no error to return asks only whether a Get of
+// controller-runtime found nothing. That is the only failure of a client that reads a synced cache.
+func trustsCache(f *flow.Func, failure *flow.Value) bool {
+	results := f.SSA.Signature.Results()
+	if model.FromTypedClient(failure) || results.Len() > 0 && kube.TypeName(results.At(results.Len()-1).Type()) == "error" {
+		return false
+	}
+	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+		get, ok := e.Instr.(*ssa.Call)
+		if !ok || e.Kind != flow.Called || e.Stand != failure.Trail.Site.Pos || len(*get.Referrers()) != 1 {
+			return false
+		}
+		test, ok := (*get.Referrers())[0].(*ssa.Call)
+		return ok && flow.Callee(&test.Call) != nil && kube.OpOf(flow.Callee(&test.Call)) == kube.IsNotFound
+	})
 }
 
 // cameInList reports whether a failure is in an element of what a call returned.

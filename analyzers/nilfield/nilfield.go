@@ -83,7 +83,7 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 		switch {
 		case w.Value.Tag == model.Absent:
 			category, why = absent, "is nil when there is none"
-		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "" && w.Value.Type.Is(summary.Pointer):
+		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "" && w.Value.Type.Is(summary.Pointer) && !inEmptyObject(f, w, e):
 			category, why = unset, "has not been set"
 		case !w.Literal() && model.IsOptional(w.Value) && e.Note != model.Reported:
 			category, why = optional, "is optional"
@@ -96,6 +96,12 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 			return
 		}
 	}
+}
+
+// inEmptyObject reports whether a field is unset because a request failed, which emptyobject reports.
+func inEmptyObject(f *flow.Func, w model.Witness, e *flow.Event) bool {
+	place := w.Value.Home
+	return place != nil && model.OfAPI(place.Field()) && len(model.Failures(f, place.Object(), e.Time, w.Cond)) > 0
 }
 
 func pointerName(s *finding.Set, e *flow.Event, v *flow.Value) string {

@@ -94,7 +94,7 @@ func (s *scheduler) attempt(e *execution) {
 
 // open reports whether the callers of fn can't be known.
 func (s *scheduler) open(fn *ssa.Function) bool {
-	if s.uses.stored[fn] || fn.Signature.Recv() != nil && fn.Object().Exported() {
+	if s.uses.stored[fn] || fn.Signature.Recv() != nil && fn.Object().Exported() && !s.uses.ownsInterfaceOf(fn) {
 		return true
 	}
 	for _, arg := range s.uses.passed[fn] {

@@ -15,6 +15,8 @@ type uses struct {
 	stored map[*ssa.Function]bool
 	passed map[*ssa.Function][]argument
 	roles  map[*ssa.Function]kube.Role
+	// interfaces are those that the package declares, by the names of their methods.
+	interfaces map[string][]*types.Interface
 }
 
 type argument struct {
@@ -24,6 +26,7 @@ type argument struct {
 
 func findUses(s *source) *uses {
 	u := &uses{stored: map[*ssa.Function]bool{}, passed: map[*ssa.Function][]argument{}, roles: map[*ssa.Function]kube.Role{}}
+	u.interfaces = interfacesByMethod(s)
 	var operands []*ssa.Value
 	for _, user := range append(slices.Clone(s.funcs), s.initializer) {
 		if method, ok := user.Object().(*types.Func); ok {
@@ -107,4 +110,25 @@ func inStepList(place ssa.Value) bool {
 			return indexed
 		})
 	})
+}
+
+// ownsInterfaceOf reports whether a method is that of an interface of its own package.
+// Its callers are then the project's, which pick an implementation by what the arguments hold.
+func (u *uses) ownsInterfaceOf(method *ssa.Function) bool {
+	return slices.ContainsFunc(u.interfaces[method.Name()], func(declared *types.Interface) bool {
+		return types.Implements(types.NewPointer(kube.Named(method.Signature.Recv().Type())), declared)
+	})
+}
+
+func interfacesByMethod(s *source) map[string][]*types.Interface {
+	byMethod := map[string][]*types.Interface{}
+	for _, member := range s.initializer.Pkg.Members {
+		declared, ok := member.Type().Underlying().(*types.Interface)
+		if _, isType := member.(*ssa.Type); ok && isType && !InTestFile(s.fset, member.Pos()) {
+			for method := range declared.ExplicitMethods() {
+				byMethod[method.Name()] = append(byMethod[method.Name()], declared)
+			}
+		}
+	}
+	return byMethod
 }

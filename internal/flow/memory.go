@@ -187,6 +187,10 @@ func (f *Func) aliased(write *Event, outer, place *Value) *Value {
 
 // housed notes where a reference lives, so that writes through it can be traced to their object.
 func housed(v, place *Value) *Value {
+	if v.Kind == summary.Choice && place.Kind == summary.Choice && v.Cond == place.Cond {
+		housed(v.Args[0], place.Args[0])
+		housed(v.Args[1], place.Args[1])
+	}
 	if v.Home == nil && v.Type.Nilable() && place.Kind == summary.Address && v.Kind != summary.Input && v.Kind != summary.Mark {
 		v.Home = place
 		if v.Kind == summary.Choice {

@@ -30,7 +30,7 @@ const (
 	Namespace    = builtIn + "core/v1.Namespace"
 	Tombstone    = Cache + ".DeletedFinalStateUnknown"
 	Result       = controllerRuntime + "/pkg/reconcile.Result"
-	Request = controllerRuntime + "/pkg/reconcile.Request"
+	Request      = controllerRuntime + "/pkg/reconcile.Request"
 )
 
 // JSONPatchType is the value of types.JSONPatchType.

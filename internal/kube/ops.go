@@ -22,6 +22,7 @@ const (
 	ListerGet
 	ListerList
 	StoreGet
+	AddHandler
 	Decode // fills its last argument
 
 	RetryOnConflict
@@ -37,6 +38,7 @@ const (
 	JoinErrors
 	Aggregate // joins errors so that errors.As can't see them
 	ErrorText
+	IsError // errors.Is
 	IsNotFound
 	IsOtherReason // false for nil and for NotFound
 	IgnoreNotFound

@@ -44,13 +44,16 @@ var (
 		"DeletionTimestamp", "DeletionGracePeriodSeconds", "Labels", "Annotations", "Finalizers", "OwnerReferences", "ManagedFields")
 )
 
-// ShapeOf recognises a method of a client or a lister by its signature, since those are
+// ShapeOf recognises a method of a client, a lister or an informer by its signature, since those are
 // generated for each resource and declared again by projects. It is for methods whose code is not known.
 func ShapeOf(method *types.Func) Op {
 	signature := method.Signature()
 	results := signature.Results()
 	if signature.Recv() == nil || results.Len() == 0 || TypeName(results.At(results.Len()-1).Type()) != "error" {
 		return None
+	}
+	if results.Len() == 2 && TypeName(results.At(0).Type()) == Cache+".ResourceEventHandlerRegistration" {
+		return AddHandler
 	}
 	var params []string
 	for param := range signature.Params().Variables() {

@@ -1,8 +1,6 @@
 package model
 
 import (
-	"slices"
-
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -230,32 +228,6 @@ func (m modelled) typedWrite() *flow.Value {
 func (m modelled) typedDelete() *flow.Value {
 	m.Acts()
 	return m.requestError(m.Maybe(), Delete, m.nameArg(), m.Unknown(stringType))
-}
-
-func (m modelled) listerGet() *flow.Value {
-	t, name, ok := m.resultType(0), m.nameArg(), m.Maybe()
-	object := m.fetched(Cached, t)
-	m.When(ok, func() { m.Set(m.Address(object, Meta, NameField), name) })
-	// A lister has no other error.
-	err := m.Choice(ok, m.Zero(errorType, nil), m.notFound(Get, name, m.String(t.Name)))
-	return m.Tuple(m.Choice(ok, object, m.failedNil()), err)
-}
-
-func (m modelled) listerList() *flow.Value {
-	items := m.fetched(Cached, m.resultType(0))
-	items.NonNil, items.Int = false, 1
-	if slices.ContainsFunc(m.Args[1:], func(selector *flow.Value) bool { return selector.Text != "Everything" }) {
-		items.Text = selected
-	}
-	if m.Signature.Results().Len() == 1 {
-		return items
-	}
-	return m.Tuple(items, m.errorUnless(m.Maybe()))
-}
-
-func (m modelled) storeGet() *flow.Value {
-	t, exists := m.resultType(0), m.Maybe()
-	return m.Tuple(m.Choice(exists, m.fetched(Cached, t), m.Zero(t, nil)), m.Bool(exists), m.errorUnless(m.Or(exists, m.Maybe())))
 }
 
 func (m modelled) decode() *flow.Value {

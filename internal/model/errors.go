@@ -215,6 +215,22 @@ func (l *Library) boxedError(f *flow.Func, v *flow.Value, from types.Type) *flow
 
 func (m modelled) errorText() *flow.Value { return m.Compute(errorText, m.Call, m.Args[0]) }
 
+// isError takes an error that was made in sight, as that of a request is, to be no other error.
+// That gives up the paths on which it wraps the target.
+func (m modelled) isError() *flow.Value {
+	err, target := m.Args[0], m.Args[1]
+	is := m.And(m.Nil(err).Not(), m.Holds(m.Compute(flow.Opaque, m.Call, err, target)))
+	for _, c := range m.Cases(err, m.Path()) {
+		switch {
+		case c.Value == target:
+			is = m.Or(is, c.Cond)
+		case c.Value.Kind == summary.Record || c.Value.Kind == summary.Unknown && c.Value.NonNil:
+			is = m.And(is, c.Cond.Not())
+		}
+	}
+	return m.Bool(is)
+}
+
 func (m modelled) holdsNotFound(err *flow.Value) flow.Cond {
 	return m.And(m.Nil(err).Not(), m.Nil(m.Part(err, notFoundField)).Not())
 }

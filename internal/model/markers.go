@@ -103,17 +103,23 @@ func apiStructs(pkg *types.Package) map[*types.TypeName]*Markers {
 	return found
 }
 
-// defaultedFields returns the fields that a function with "default" in its name assigns or takes the address of.
+// defaultedFields returns the fields that an UnmarshalJSON method assigns or takes the address of,
+// and the pointer fields for which a function with "default" in its name does.
 func defaultedFields(files []*ast.File, info *types.Info) map[types.Object]bool {
 	fields := map[types.Object]bool{}
+	decodes := false
 	note := func(e ast.Expr) {
-		if selector, ok := e.(*ast.SelectorExpr); ok {
+		if selector, ok := e.(*ast.SelectorExpr); ok && (decodes || isPointer(info.TypeOf(e))) {
 			fields[info.Uses[selector.Sel]] = true
 		}
 	}
 	for _, file := range files {
 		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && strings.Contains(strings.ToLower(fn.Name.Name), "default") {
+			fn, ok := decl.(*ast.FuncDecl)
+			if !ok {
+				continue
+			}
+			if decodes = fn.Name.Name == "UnmarshalJSON"; decodes || strings.Contains(strings.ToLower(fn.Name.Name), "default") {
 				for node := range ast.Preorder(fn) {
 					switch node := node.(type) {
 					case *ast.AssignStmt:
@@ -140,7 +146,7 @@ func (m *Markers) readFields(fields *ast.StructType, info *types.Info, defaulted
 		required := !hasMarker(doc, "kubebuilder:validation:Optional") &&
 			(hasMarker(doc, "kubebuilder:validation:Required") || hasMarker(doc, "required", "k8s:required") && !hasMarker(doc, "optional"))
 		for _, name := range field.Names {
-			if required || hasMarker(doc, "default", "kubebuilder:default") || defaulted[info.Defs[name]] && isPointer(info.TypeOf(field.Type)) {
+			if required || hasMarker(doc, "default", "kubebuilder:default") || defaulted[info.Defs[name]] {
 				m.Filled = append(m.Filled, name.Name)
 			} else if optional {
 				m.Optional = append(m.Optional, name.Name)

@@ -61,6 +61,8 @@ func New(added settings.Model) *Library {
 type callee struct {
 	op, shape kube.Op
 	reads     bool
+	// wrapped is set, once searched is, for the method of a lister that the package wraps.
+	searched, wrapped bool
 }
 
 func (l *Library) callee(object types.Object) *callee {
