@@ -3,6 +3,7 @@ package analyzers_test
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -51,4 +52,16 @@ func TestFindingsShowTheirOrigin(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestASecondBugBehindOneCallIsMentioned(t *testing.T) {
+	const want = "Annotations may be nil too, and is written here"
+	for _, m := range fixtures(t) {
+		for _, f := range m.Findings {
+			if strings.HasSuffix(f.Func, "TwoMapsBehindOneCall") && f.Related[len(f.Related)-1].Message == want {
+				return
+			}
+		}
+	}
+	t.Errorf("no finding says %q", want)
 }

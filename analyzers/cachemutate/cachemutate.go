@@ -70,7 +70,7 @@ func sharedOrigin(f *flow.Func, v *flow.Value, isHandler bool) *flow.Trail {
 		return root.Trail
 	case root.Kind != summary.Input || int(root.Int) >= len(f.SSA.Params) || root.Int == 0 && f.SSA.Signature.Recv() != nil:
 	case isHandler && (root.Type.Has(model.Object) || root.Type.Is(summary.Interface) && !root.Type.Named("context.Context")),
-		f.Open && root.Type != nil && kube.IsInformerEvent(root.Type.Name) && v != root:
+		f.Open() && root.Type != nil && kube.IsInformerEvent(root.Type.Name) && v != root:
 		return &flow.Trail{Site: summary.Site{Pos: root.Source.Pos()}, Text: "%s comes from the informer, which does not copy it", Subject: root.Text}
 	}
 	return nil

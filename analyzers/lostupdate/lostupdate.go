@@ -53,7 +53,7 @@ func run(pass *analysis.Pass) {
 		}
 		c := checker{s, h, map[string][]model.Request{}}
 		// The history of an object that is passed in goes on in the callers, who are checked in turn.
-		leftToCallers := !f.Open && (called[f.SSA] || f.SSA.Parent() != nil)
+		leftToCallers := !f.Open() && (called[f.SSA] || f.SSA.Parent() != nil)
 		for _, r := range h.Requests {
 			switch {
 			case r.Repeat:

@@ -40,7 +40,7 @@ func check(s *finding.Set, f *flow.Func) {
 		if e.Kind != flow.MapWrite {
 			continue
 		}
-		witnesses := slices.DeleteFunc(model.Nils(f, e), func(w model.Witness) bool { return w.Held() && !rule.Enabled(s.Pass, held) })
+		witnesses := slices.DeleteFunc(model.Nils(f, e), func(w model.Witness) bool { return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) })
 		if len(witnesses) == 0 {
 			continue
 		}
@@ -58,7 +58,10 @@ func check(s *finding.Set, f *flow.Func) {
 			Pos: e.Stand, Cause: w.Value, Trace: s.NilTrace(w, e),
 			Message: fmt.Sprintf("%s may be nil, and then %s panics; make the map first", name, writer),
 		}
-		if w.Held() {
+		if e.Trail != nil && written == nil {
+			found.Also = name + " may be nil too, and is written here"
+		}
+		if model.Held(f, w.Value) {
 			found.Category = held
 		}
 		// One guard serves the later writes to the same map on its paths.

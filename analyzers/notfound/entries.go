@@ -154,5 +154,5 @@ func isReconcile(f *flow.Func) bool {
 		return true
 	}
 	// A function value is one if it takes a request; with an object it is more likely a step.
-	return f.Open && kube.TypeName(params.At(params.Len()-1).Type()) == kube.Request && (signature.Recv() == nil || !f.SSA.Object().Exported())
+	return f.Open() && kube.TypeName(params.At(params.Len()-1).Type()) == kube.Request && (signature.Recv() == nil || !f.SSA.Object().Exported())
 }

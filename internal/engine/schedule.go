@@ -89,19 +89,24 @@ func (s *scheduler) execute(e *execution) {
 }
 
 func (s *scheduler) attempt(e *execution) {
-	e.record, e.summary, e.err = flow.Execute(e.fn, s.open(e.fn), s.library, s.summary)
+	e.record, e.summary, e.err = flow.Execute(e.fn, s.callers(e.fn), s.library, s.summary)
 }
 
-// open reports whether the callers of fn can't be known.
-func (s *scheduler) open(fn *ssa.Function) bool {
-	if s.uses.stored[fn] || fn.Signature.Recv() != nil && fn.Object().Exported() && !s.uses.ownsInterfaceOf(fn) {
-		return true
+func (s *scheduler) callers(fn *ssa.Function) flow.Callers {
+	if s.uses.stored[fn] {
+		return flow.Anyone
 	}
 	for _, arg := range s.uses.passed[fn] {
 		object, _ := arg.callee.Object().(*types.Func)
 		if callee := s.summary(arg.callee, object); callee == nil || !flow.Invokes(callee, arg.index) {
-			return true
+			return flow.Anyone
 		}
 	}
-	return false
+	switch {
+	case fn.Signature.Recv() == nil || !fn.Object().Exported():
+		return flow.Known
+	case s.uses.ownsInterfaceOf(fn):
+		return flow.Dispatched
+	}
+	return flow.Anyone
 }

@@ -113,7 +113,6 @@ func inStepList(place ssa.Value) bool {
 }
 
 // ownsInterfaceOf reports whether a method is that of an interface of its own package.
-// Its callers are then the project's, which pick an implementation by what the arguments hold.
 func (u *uses) ownsInterfaceOf(method *ssa.Function) bool {
 	return slices.ContainsFunc(u.interfaces[method.Name()], func(declared *types.Interface) bool {
 		return types.Implements(types.NewPointer(kube.Named(method.Signature.Recv().Type())), declared)

@@ -22,7 +22,9 @@ type Finding struct {
 	// Cause, if set, is equal for findings that one repair removes. The first stands for all.
 	Cause any
 	Trace Trace
-	Fix   *analysis.SuggestedFix
+	// Also, if set, is said at the end of the trace if the place has a finding with another cause.
+	Also string
+	Fix  *analysis.SuggestedFix
 }
 
 // A Set collects the findings of one pass.
@@ -32,7 +34,7 @@ type Set struct {
 	Func *flow.Func
 
 	found   []*analysis.Diagnostic
-	byPlace map[place]bool
+	byPlace map[place]*analysis.Diagnostic
 	byCause map[any]*analysis.Diagnostic
 	remote  map[token.Position]token.Pos
 }
@@ -41,7 +43,7 @@ type place struct{ pos, end token.Pos }
 
 // Check calls each check for all functions, one check after the other, and reports what they add.
 func Check(pass *analysis.Pass, checks ...func(*Set, *flow.Func)) {
-	s := &Set{Pass: pass, byPlace: map[place]bool{}, byCause: map[any]*analysis.Diagnostic{}, remote: map[token.Position]token.Pos{}}
+	s := &Set{Pass: pass, byPlace: map[place]*analysis.Diagnostic{}, byCause: map[any]*analysis.Diagnostic{}, remote: map[token.Position]token.Pos{}}
 	for _, check := range checks {
 		engine.Of(pass).Each(func(f *flow.Func) {
 			s.Func = f
@@ -64,11 +66,12 @@ func (s *Set) Add(f Finding) {
 		return
 	}
 	at := s.span(f)
-	if s.byPlace[at] {
+	if first := s.byPlace[at]; first != nil {
+		s.mention(first, f)
 		return
 	}
-	s.byPlace[at] = true
 	if first := s.byCause[f.Cause]; first != nil {
+		s.byPlace[at] = first
 		first.Related = append(first.Related, analysis.RelatedInformation{Pos: at.pos, End: at.end, Message: "the same happens here"})
 		extendFix(first, f.Fix)
 		return
@@ -77,8 +80,21 @@ func (s *Set) Add(f Finding) {
 	if f.Fix != nil {
 		d.SuggestedFixes = []analysis.SuggestedFix{*f.Fix}
 	}
+	s.byPlace[at] = d
 	if s.found = append(s.found, d); f.Cause != nil {
 		s.byCause[f.Cause] = d
+	}
+}
+
+// mention keeps a second bug behind one call from showing only once the first is fixed.
+func (s *Set) mention(first *analysis.Diagnostic, f Finding) {
+	if f.Also == "" || s.byCause[f.Cause] == first {
+		return
+	}
+	for _, end := range s.related(Trace{{f.Trace[len(f.Trace)-1].site, f.Also}}, place{}) {
+		if end.Pos != first.Pos && !slices.ContainsFunc(first.Related, func(r analysis.RelatedInformation) bool { return r.Pos == end.Pos }) {
+			first.Related = append(first.Related, end)
+		}
 	}
 }
 

@@ -17,13 +17,13 @@ import (
 
 // Execute runs fn and summarises it. It fails for a function past the limits, or on a
 // fault of its own; neither affects other functions.
-func Execute(fn *ssa.Function, open bool, lib Library, summaries Summaries) (f *Func, s *summary.Summary, err error) {
+func Execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries) (f *Func, s *summary.Summary, err error) {
 	if len(fn.Blocks) > MaxBlocks {
 		return nil, nil, fmt.Errorf("more than %d basic blocks", MaxBlocks)
 	}
 	for _, shallow := range []bool{false, true} {
 		f = &Func{
-			Table: bdd.New(workLimit(fn)), SSA: fn, Open: open, lib: lib, summaries: summaries, shallow: shallow,
+			Table: bdd.New(workLimit(fn)), SSA: fn, Callers: callers, lib: lib, summaries: summaries, shallow: shallow,
 			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 		}
 		err = Contain(func() {

@@ -41,13 +41,24 @@ type Library interface {
 // It returns nil if there is none.
 type Summaries func(code *ssa.Function, object *types.Func) *summary.Summary
 
+// Callers says what is known about who calls a function.
+type Callers uint8
+
+const (
+	// Known callers are all in sight, and replay the function's summary.
+	Known Callers = iota
+	// Dispatched calls go through an interface of the project's own.
+	Dispatched
+	// Anyone may call an exported method, or a function that is used as a value.
+	Anyone
+)
+
 // A Func is a function being executed, and afterwards the record of that.
 // Its methods extend the record as they are asked, so they are not safe for concurrent use.
 type Func struct {
 	*bdd.Table
-	SSA *ssa.Function
-	// Open is set if the function's callers can't be known.
-	Open bool
+	SSA     *ssa.Function
+	Callers Callers
 	// Inputs are the receiver, the parameters and the captured variables.
 	Inputs []*Value
 	Events []*Event
@@ -79,6 +90,9 @@ type Func struct {
 	reserveUsed int
 	hasVague    bool
 }
+
+// Open reports whether the function's callers can't be known.
+func (f *Func) Open() bool { return f.Callers != Known }
 
 // Path returns the condition under which execution is at the current point.
 func (f *Func) Path() Cond { return f.path }

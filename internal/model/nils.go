@@ -30,8 +30,12 @@ type Witness struct {
 	Origin, Through *flow.Trail
 }
 
-// Held reports whether the object is only known from the field of an ordinary struct that holds it.
-func (w Witness) Held() bool { return w.Value.Root().Kind != summary.Mark && holderOf(w.Value) != nil }
+// Held reports whether v is in an object that the project's own code has handed over out of sight:
+// in the field of an ordinary struct, or through an interface.
+func Held(f *flow.Func, v *flow.Value) bool {
+	root := v.Root()
+	return root.Kind != summary.Mark && holderOf(v) != nil || root.Kind == summary.Input && f.Callers == flow.Dispatched
+}
 
 // Literal reports whether the program itself spells the nil.
 func (w Witness) Literal() bool { return w.Value.Kind == summary.Zero }
@@ -134,7 +138,9 @@ func IsFetched(f *flow.Func, v *flow.Value) bool {
 	switch root := v.Root(); {
 	case root.Marked(Fetched) || root.Marked(Cached):
 		return true
-	case root.Kind == summary.Input && f.Open && int(root.Int) < len(f.SSA.Params):
+	case root.Kind == summary.Input && f.Callers == flow.Dispatched && !v.Type.Is(summary.Map):
+		// A project picks an implementation by which of the object's pointers are set.
+	case root.Kind == summary.Input && f.Open() && int(root.Int) < len(f.SSA.Params):
 		// The maps of a status are the controller's own, which it has often made before the call.
 		path := v.Path()
 		return (OfAPI(path[0]) || kube.IsInformerEvent(root.Type.Name) || holderOf(v) != nil) && (path[0].Name != "Status" || !v.Type.Is(summary.Map))

@@ -124,7 +124,7 @@ const Reported = "reported"
 // Forwarded implements flow.Library. What is a finding in the function itself is none at its callers.
 func (l *Library) Forwarded(f *flow.Func, e *flow.Event, input *flow.Value) *flow.Event {
 	switch {
-	case e.Kind == flow.MapWrite && IsFetched(f, input) && holderOf(input) == nil, e.Kind == flow.Deref && Proves(Contradiction(f, e, input), e, input):
+	case e.Kind == flow.MapWrite && IsFetched(f, input) && !Held(f, input), e.Kind == flow.Deref && Proves(Contradiction(f, e, input), e, input):
 		return nil
 	case e.Kind == flow.Loaded && slices.ContainsFunc(input.Object().Writes(), func(write *flow.Event) bool { return write.Time < e.Time }):
 		return nil // the function has replaced what the caller gave it
