@@ -83,7 +83,7 @@ func (f *Func) write(kind *EventKind, place, v *Value) {
 }
 
 func (f *Func) writeAs(model Event, place, v *Value) {
-	for _, target := range f.Cases(place, f.path) {
+	for _, target := range f.Cases(f.notNil(place), f.path) {
 		if target.Value.Kind == summary.Zero {
 			continue
 		}
@@ -96,6 +96,25 @@ func (f *Func) writeAs(model Event, place, v *Value) {
 		f.log(&e)
 		f.lib.Observe(f, &e)
 	}
+}
+
+// notNil returns a place without its nil cases. No path goes on after those, and
+// reads and writes must agree on that, or such a path would read what a write has replaced.
+func (f *Func) notNil(place *Value) *Value {
+	if place.Kind != summary.Choice || place.Crowded() {
+		return place
+	}
+	return f.share(sharedKey{kind: summary.Choice, a: place}, func() *Value {
+		switch then, otherwise := f.notNil(place.Args[0]), f.notNil(place.Args[1]); {
+		case then.Kind == summary.Zero:
+			return otherwise
+		case otherwise.Kind == summary.Zero:
+			return then
+		case then != place.Args[0] || otherwise != place.Args[1]:
+			return f.Choice(place.Cond, then, otherwise)
+		}
+		return place
+	})
 }
 
 func (f *Func) log(e *Event) {
@@ -137,19 +156,14 @@ func (f *Func) Load(place *Value, time int) *Value {
 }
 
 func (f *Func) loadChoice(place *Value, time int) *Value {
-	if place.depth > maxChoiceDepth {
+	if place.Crowded() {
 		return f.Unknown(place.Type.Element())
 	}
+	if place = f.notNil(place); place.Kind != summary.Choice {
+		return f.Load(place, time)
+	}
 	return f.share(sharedKey{kind: summary.Snapshot, a: place, n: int64(time)}, func() *Value {
-		// No path goes on after reading through nil.
-		then, otherwise := place.Args[0], place.Args[1]
-		switch {
-		case then.Kind == summary.Zero:
-			return f.Load(otherwise, time)
-		case otherwise.Kind == summary.Zero:
-			return f.Load(then, time)
-		}
-		return f.Choice(place.Cond, f.Load(then, time), f.Load(otherwise, time))
+		return f.Choice(place.Cond, f.Load(place.Args[0], time), f.Load(place.Args[1], time))
 	})
 }
 
