@@ -1,6 +1,9 @@
 package flow
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
@@ -93,4 +96,13 @@ func (f *Func) Surely(c, under Cond) (sure Cond) {
 		sure = f.And(c, exact(f.And(under, c.Not())).Not())
 	})
 	return sure
+}
+
+// Vague reports whether c rests on a condition that was too costly to work out.
+func (f *Func) Vague(c Cond) bool {
+	if !f.hasVague {
+		return false
+	}
+	vars, _ := f.Support(c)
+	return slices.ContainsFunc(slices.Collect(maps.Keys(vars)), f.isVague)
 }

@@ -74,7 +74,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		} else if c.Copy != nil {
 			w.Through = c.Copy.Trail
 		}
-		if w.Origin != nil && !vetted(f, e, c.Value) {
+		if w.Origin != nil && !vetted(f, e, c.Value) && !guardedVaguely(f, e, c.Value) {
 			witnesses = append(witnesses, w)
 		}
 	}
@@ -127,6 +127,18 @@ func vetted(f *flow.Func, e *flow.Event, v *flow.Value) bool {
 			(call.Call.Callee == nil || !kube.Reports(call.Call.Callee)) && (result.Type.Is(summary.Bool) || result.Type.Named("error")) &&
 			slices.ContainsFunc(call.Args, func(arg *flow.Value) bool { return arg == v || arg == e.Args[0] })
 	})
+}
+
+// guardedVaguely reports whether v was tested or replaced before e on paths that were too costly
+// to work out. The paths that are left may then be only those that skip a guard for no reason.
+func guardedVaguely(f *flow.Func, e *flow.Event, v *flow.Value) bool {
+	if !f.Vague(e.Cond) {
+		return false
+	}
+	return slices.ContainsFunc(f.NilTests(v), func(test *flow.Event) bool { return test.Time < e.Time && f.Vague(f.Nil(test.Args[0])) }) ||
+		v.Home != nil && slices.ContainsFunc(v.Home.Writes(), func(write *flow.Event) bool {
+			return write.Time < e.Time && write.Args[1].Kind == summary.Fresh && f.Vague(write.Cond)
+		})
 }
 
 // IsFetched reports whether v is a field of an object as the server sent it, or of one that
