@@ -36,6 +36,7 @@ type program struct {
 
 // Main runs the command and returns its exit status. An empty version means that of the module.
 func Main(args []string, analyzers []*analysis.Analyzer, version string) int {
+	tuneCollector()
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
 	}
