@@ -33,6 +33,7 @@ var Functions = []Group{
 
 	{"k8s.io/client-go/util/retry", RetryOnConflict, "RetryOnConflict"},
 	{"k8s.io/client-go/util/retry", Retry, "OnError"},
+	{Cache, NewStore, "NewStore NewIndexer"},
 	{Cache, StoreGet, "Store.Get Store.GetByKey"},
 	{Cache, ListerList, "Store.List Indexer.ByIndex Indexer.Index GenericLister.List GenericNamespaceLister.List"},
 	{Cache, ListerGet, "GenericLister.Get GenericNamespaceLister.Get"},

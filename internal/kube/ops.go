@@ -22,6 +22,7 @@ const (
 	ListerGet
 	ListerList
 	StoreGet
+	NewStore
 	AddHandler
 	Decode // fills its last argument
 

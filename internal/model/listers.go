@@ -30,7 +30,7 @@ func (m modelled) listerList() *flow.Value {
 
 func (m modelled) storeGet() *flow.Value {
 	t, exists := m.resultType(0), m.Maybe()
-	return m.Tuple(m.Choice(exists, m.fetched(Cached, t), m.Zero(t, nil)), m.Bool(exists), m.errorUnless(m.Or(exists, m.Maybe())))
+	return m.Tuple(m.Choice(exists, m.stored(t), m.Zero(t, nil)), m.Bool(exists), m.errorUnless(m.Or(exists, m.Maybe())))
 }
 
 // listed returns the origin of what a lister's method returns. That is the informer's own,
@@ -42,6 +42,19 @@ func (m modelled) listed(t *flow.Type) *flow.Value {
 	}
 	if c.wrapped {
 		return m.fetched(Fetched, t)
+	}
+	return m.stored(t)
+}
+
+// ownStore tags a store that the program has made, and so did not get from an informer.
+const ownStore = "own store"
+
+func (m modelled) newStore() *flow.Value { return m.Mark(ownStore, m.resultType(0), nil) }
+
+// stored returns what is read from a store or lister.
+func (m modelled) stored(t *flow.Type) *flow.Value {
+	if m.Args[0].Marked(ownStore) {
+		return m.Unknown(t)
 	}
 	return m.fetched(Cached, t)
 }

@@ -35,6 +35,11 @@ func (m modelled) receiver() *flow.Value {
 	return m.Args[0]
 }
 
+// onUnstructured also asks for the receiver's static type, since a type assertion leaves a value as it was.
+func (m modelled) onUnstructured() bool {
+	return m.Args[0].Type.Named(kube.Unstructured) || m.lib.Type(m.Receiver).Named(kube.Unstructured)
+}
+
 func (m modelled) metaGet() *flow.Value {
 	object := m.receiver()
 	place := m.Address(object, Meta, metaField(m.Name()[len("Get"):], m.resultType(0)))
@@ -42,7 +47,7 @@ func (m modelled) metaGet() *flow.Value {
 		m.Emit(flow.Loaded, place)
 	}
 	v := m.Read(place)
-	if !object.Type.Named(kube.Unstructured) {
+	if !m.onUnstructured() {
 		return v
 	}
 	if content := m.Read(m.Address(object, &flow.Field{Name: "Object", Type: &flow.Type{Shape: summary.Map}})); v.Kind == summary.Zero && content.Kind != summary.Zero {
@@ -56,7 +61,7 @@ func (m modelled) metaGet() *flow.Value {
 
 func (m modelled) metaSet() *flow.Value {
 	object, v := m.receiver(), m.Args[1]
-	if object.Type.Named(kube.Unstructured) {
+	if m.onUnstructured() {
 		v = m.Copy(v, nil)
 		m.Set(m.Address(object, &flow.Field{Name: "Object", Type: &flow.Type{Shape: summary.Map}}), m.Something(&flow.Type{Shape: summary.Map}))
 	}

@@ -19,6 +19,7 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.ListerGet:       modelled.listerGet,
 	kube.ListerList:      modelled.listerList,
 	kube.StoreGet:        modelled.storeGet,
+	kube.NewStore:        modelled.newStore,
 	kube.AddHandler:      modelled.addHandler,
 	kube.Decode:          parsing(modelled.decode),
 	kube.RetryOnConflict: modelled.retryOnConflict,
