@@ -107,6 +107,16 @@ func (h *holder) isScratch(f *flow.Func) bool {
 	})
 }
 
+// mirrors reports whether h is in a local copy of the struct that other is in, and is the same field there.
+func (h *holder) mirrors(f *flow.Func, other *holder) bool {
+	if h == other || h.copied || h.variable() == nil || other.place.Kind != summary.Address {
+		return false
+	}
+	return slices.ContainsFunc(h.variable().Writes(), func(e *flow.Event) bool {
+		return e.Kind == flow.Write && f.Part(e.Args[1], h.place.Path()...) == f.Load(other.place, e.Time)
+	})
+}
+
 // last returns the holder that this one's variable is finally copied to, or itself.
 func (h *holder) last() *holder {
 	reached := append([]*holder{h}, h.reach()...)
@@ -115,10 +125,27 @@ func (h *holder) last() *holder {
 
 // areVersions reports whether the holders are one field in versions of one object, as in a conversion
 // or where a fetched object gets the desired state. One version takes over from the other.
-func areVersions(holders []*holder) bool {
+func (w write) areVersions(holders []*holder) bool {
 	name := holders[0].last().name()
 	return !slices.ContainsFunc(holders, func(h *holder) bool { return h.last().name() != name }) &&
-		slices.ContainsFunc(holders, func(h *holder) bool { return h.event != nil && (!h.event.Own() || !isNew(h.last().place.Root())) })
+		slices.ContainsFunc(holders, func(h *holder) bool {
+			object := h.last().place.Root()
+			return h.event != nil && (!h.event.Own() || !isNew(object) || w.hasVersion(object))
+		})
+}
+
+// hasVersion reports whether a built object gets the resource version of another, in order to replace that.
+func (w write) hasVersion(object *flow.Value) bool {
+	place := w.f.Address(object, model.Meta, model.VersionField)
+	version := w.f.Load(place, w.Time)
+	for _, e := range place.Writes() {
+		if e.Kind == flow.Write {
+			version = e.Args[1]
+		}
+	}
+	return slices.ContainsFunc(w.f.Cases(version, w.Cond), func(c flow.Case) bool {
+		return c.Value.Field() != nil && c.Value.Field().Name == model.VersionField.Name
+	})
 }
 
 // isNew reports whether an object was built, and not passed in, copied or fetched.

@@ -46,7 +46,7 @@ func check(s *finding.Set, f *flow.Func) {
 		}
 		w := write{f, e, m}
 		live := slices.DeleteFunc(slices.Clone(stores.holders(m)), func(h *holder) bool { return stores.isDropped(h, e) })
-		if holders := w.sharers(live); len(holders) > 1 && !areVersions(holders) && !w.judgedInCallee(holders) {
+		if holders := w.sharers(live); len(holders) > 1 && !w.areVersions(holders) && !w.judgedInCallee(holders) {
 			report(s, w, holders)
 		}
 	}

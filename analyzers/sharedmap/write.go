@@ -25,7 +25,7 @@ type write struct {
 func (w write) sharers(holders []*holder) (sharers []*holder) {
 	under := w.Cond
 	for _, h := range holders {
-		if holds := w.holds(h, under); holds != bdd.False && !w.isStopover(h) {
+		if holds := w.holds(h, under); holds != bdd.False && !w.isStopover(h, holders) {
 			sharers, under = append(sharers, h), holds
 		}
 	}
@@ -59,9 +59,9 @@ func (w write) holds(h *holder, under flow.Cond) flow.Cond {
 }
 
 // isStopover reports whether a holder is only a variable through which the map passes.
-func (w write) isStopover(h *holder) bool {
+func (w write) isStopover(h *holder, all []*holder) bool {
 	if len(h.copies) == 0 {
-		return h.isScratch(w.f)
+		return h.isScratch(w.f) || slices.ContainsFunc(all, func(other *holder) bool { return h.mirrors(w.f, other) })
 	}
 	// A variable stands for the places that it is copied to, as long as those don't have the map.
 	return slices.ContainsFunc(h.reach(), func(made *holder) bool { return made.event == nil || made.event.Time < w.Time })
