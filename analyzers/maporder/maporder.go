@@ -50,7 +50,7 @@ func (c *checker) noteRepairs(_ *finding.Set, f *flow.Func) {
 		var marks []*flow.Value
 		switch {
 		case e.Kind == model.Sorted:
-			marks = f.OwnDisorder(e.Args[0], e.Time)
+			marks = f.Sortable(e.Args[0], e.Time)
 		case e.Kind == flow.Write && model.OfAPI(e.Args[0].Field()) && e.Args[1].Type.Is(summary.Slice) && e.Args[1].Kind != summary.Zero:
 			kept := f.Disorder(e.Args[1], e.Time)
 			if !slices.ContainsFunc(kept, func(mark *flow.Value) bool { return !mark.Settled }) {
@@ -67,8 +67,12 @@ func (c *checker) noteRepairs(_ *finding.Set, f *flow.Func) {
 
 func (c *checker) leaks(wanted func(origin *flow.Trail) bool) func(*finding.Set, *flow.Func) {
 	return func(s *finding.Set, f *flow.Func) {
+		if !f.HasUnordered() {
+			return
+		}
+		setFields := model.SetFields(f)
 		for _, e := range f.Events {
-			if e.Kind != model.Exposed {
+			if e.Kind != model.Exposed || slices.Contains(setFields, e.Note) {
 				continue
 			}
 			time := e.Time

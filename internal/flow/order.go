@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -59,9 +60,29 @@ func (f *Func) Order(v *Value, time int) *Value {
 	return nil
 }
 
+// Sortable lists the marks that a sort of v may settle. A list that is read
+// through an index is often unknown, and may then be any that an element was given.
+func (f *Func) Sortable(v *Value, time int) []*Value {
+	marks := f.OwnDisorder(v, time)
+	if !f.unordered || !v.Type.Is(summary.Slice) || v.Type.Element() == nil ||
+		!slices.ContainsFunc(f.Cases(v, bdd.True), func(c Case) bool { return c.Value.Kind == summary.Unknown }) {
+		return marks
+	}
+	element := v.Type.Element()
+	for _, e := range During(f.Events, 0, time) {
+		if e.Kind != Write || !e.Args[0].indexed || e.Args[0].Field() == nil {
+			continue
+		}
+		if t := e.Args[0].Field().Type; t.Is(summary.Slice) && t.Element().Is(element.Shape) && t.Element().Name == element.Name {
+			marks = append(marks, f.OwnDisorder(e.Args[1], time)...)
+		}
+	}
+	return marks
+}
+
 // Settle records that v is, or may be, put in order.
 func (f *Func) Settle(v *Value) {
-	for _, mark := range f.OwnDisorder(v, f.Now()) {
+	for _, mark := range f.Sortable(v, f.Now()) {
 		mark.Settled = true
 	}
 	if v.Kind != summary.Mark {
@@ -128,11 +149,11 @@ func (f *Func) accumulated(place, v *Value) *Value {
 		case loop.order == nil || !place.fixedBefore(loop.Start):
 		case v.Kind == summary.Record && len(v.Fields) > 0 && v.Fields[0].Name == entryValue.Name:
 			entry := f.Read(place)
-			if value := f.grown(v.Args[1], loop, entry, f.Part(entry, entryValue)); value != v.Args[1] {
+			if value := f.grown(v.Args[1], loop, writesTo(place), entry, f.Part(entry, entryValue)); value != v.Args[1] {
 				v = f.Record(v, v.Fields[:1], value)
 			}
 		case v.Type.Is(summary.Slice) || v.Type.Is(summary.String):
-			v = f.grown(v, loop, f.Read(place))
+			v = f.grown(v, loop, writesTo(place), f.Read(place))
 		}
 	}
 	return v
@@ -153,15 +174,41 @@ func (x *executor) nextPass(phi *ssa.Phi, v *Value) *Value {
 	loop := x.loop
 	for r := x.regionOf[x.block.Index]; r != x.whole; r, loop = r.parent, loop.Parent {
 		if r.header == phi.Block() {
-			return x.grown(v, loop, x.value(phi))
+			return x.grown(v, loop, x.changesOf(phi), x.value(phi))
 		}
 	}
 	return v
 }
 
+// A changeList gives the conditions under which a loop's pass, begun at the given time, has already changed a list.
+type changeList func(since int) []Cond
+
+func writesTo(place *Value) changeList {
+	return func(since int) (conds []Cond) {
+		for _, e := range During(place.Writes(), since, math.MaxInt) {
+			conds = append(conds, e.Cond)
+		}
+		return conds
+	}
+}
+
+func (x *executor) changesOf(phi *ssa.Phi) changeList {
+	return func(since int) (conds []Cond) {
+		i := slices.Index(phi.Block().Instrs, ssa.Instruction(phi))
+		for _, e := range x.arriving[phi.Block().Index] {
+			for _, c := range x.Cases(e.phis[i], e.cond) {
+				if c.Value.Time > since {
+					conds = append(conds, c.Cond)
+				}
+			}
+		}
+		return conds
+	}
+}
+
 // grown marks v with the loop's order if v is one of old with something added.
-func (f *Func) grown(v *Value, loop *Loop, old ...*Value) *Value {
-	if loop.order == nil || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) || !f.extends(v, old, loop) {
+func (f *Func) grown(v *Value, loop *Loop, changes changeList, old ...*Value) *Value {
+	if loop.order == nil || !v.Type.Is(summary.Slice) && !v.Type.Is(summary.String) || !f.extends(v, old, loop, changes) {
 		return v
 	}
 	if slices.ContainsFunc(f.OwnDisorder(v, f.Now()), func(mark *Value) bool {
@@ -179,8 +226,15 @@ func (f *Func) grown(v *Value, loop *Loop, old ...*Value) *Value {
 }
 
 // extends reports whether, on some path, v is one of old with more in it, and has not been sorted since.
-func (f *Func) extends(v *Value, old []*Value, loop *Loop) bool {
-	seen, oneKey := map[*Value]bool{}, f.oneKey(loop)
+func (f *Func) extends(v *Value, old []*Value, loop *Loop, changes changeList) bool {
+	seen, oneKey := map[*Value]bool{}, bdd.False
+	// What grows under only one key grows once, and so in no order.
+	once := func(c Cond) bool {
+		if oneKey == bdd.False {
+			oneKey = f.oneKey(loop, c, changes)
+		}
+		return f.Implies(c, oneKey)
+	}
 	var reaches func(part *Value, added bool) bool
 	reaches = func(part *Value, added bool) bool {
 		switch {
@@ -188,37 +242,38 @@ func (f *Func) extends(v *Value, old []*Value, loop *Loop) bool {
 			return false
 		case slices.Contains(old, part):
 			// What a filter returns is empty if its argument is.
-			return added || part != v && v.Type.Is(summary.Slice) && f.Overlap(f.And(f.path, oneKey.Not()), f.And(f.Empty(part, f.Now()), f.Empty(v, f.Now()).Not()))
+			if added || part == v || !v.Type.Is(summary.Slice) {
+				return added
+			}
+			fills := f.And(f.Empty(part, f.Now()), f.Empty(v, f.Now()).Not())
+			return f.Overlap(f.path, fills) && !once(f.And(f.path, fills))
 		}
 		seen[part] = true
 		sources, adds := f.sourcesOf(part)
-		adds = adds && !f.Implies(part.Cond, oneKey)
+		adds = adds && !once(part.Cond)
 		return slices.ContainsFunc(sources, func(source *Value) bool { return reaches(source, added || adds) })
 	}
 	return reaches(v, false)
 }
 
-// oneKey returns the condition under which this pass has the only key that the loop looks for.
-// What happens under it happens once, and so in no order.
-func (f *Func) oneKey(loop *Loop) Cond {
-	var test *Event
-	for _, e := range slices.Backward(f.Events) {
-		switch {
-		case e.Time < loop.Start:
-		case e.Kind != Compared || e.Loop != loop || !e.Args[0].Marked(MapKey) || e.Args[1].Kind != summary.Const:
+// oneKey returns the test of this pass's key against a constant that holds under c.
+// It returns false if there is none, or if the list also changes for other keys.
+func (f *Func) oneKey(loop *Loop, c Cond, changes changeList) Cond {
+	var key *Value
+	for _, e := range slices.Backward(During(f.Events, loop.Start, f.Now())) {
+		if e.Kind != Compared || e.Loop != loop || !e.Args[0].Marked(MapKey) || e.Args[1].Kind != summary.Const {
 			continue
-		case test == nil:
-			test = e
-			continue
-		case test.Args[0] == e.Args[0]:
-			return bdd.False
 		}
-		break
+		if key != nil && key != e.Args[0] {
+			break
+		}
+		key = e.Args[0]
+		if test := f.Equal(key, e.Args[1]); f.Implies(c, test) {
+			elsewhere := slices.ContainsFunc(changes(key.Time), func(change Cond) bool { return !f.Overlap(change, test) })
+			return f.And(test, truth(!elsewhere))
+		}
 	}
-	if test == nil {
-		return bdd.False
-	}
-	return f.Equal(test.Args[0], test.Args[1])
+	return bdd.False
 }
 
 // sourcesOf returns the lists or texts that v is made of, and whether it is surely longer than each.

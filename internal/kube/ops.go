@@ -84,8 +84,10 @@ const (
 	DeleteEntries
 	HasEntry
 	CountEntries
+	EqualSets
 	MapOrder // lists a map in its order
 	Sort
+	Query   // makes a selector that has its own order
 	Combine // computes its result from its arguments, in their order
 	Format
 	Itoa

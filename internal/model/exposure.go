@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
@@ -21,9 +22,41 @@ func expose(f *flow.Func, place, v *flow.Value) {
 	}
 	for _, shown := range append(hiddenIn(f, v), v) {
 		if mayHaveOrder(shown) {
-			f.EmitNote(Exposed, ShortName(field.Owner)+"."+field.Name, shown)
+			f.EmitNote(Exposed, exposedAs(field), shown)
 		}
 	}
+}
+
+func exposedAs(field *flow.Field) string { return ShortName(field.Owner) + "." + field.Name }
+
+// comparedAsSet is a slice of which a set is made and compared with another.
+var comparedAsSet = flow.NewEventKind("as set", flow.Need, "")
+
+func (m modelled) equalSets() *flow.Value {
+	for _, set := range m.Args {
+		// The call that makes a set is the last event before it.
+		made := flow.During(m.Events, set.Time-1, set.Time)
+		if len(made) == 1 && made[0].Kind == flow.Called && made[0].Call.Result == set && made[0].Call.Callee != nil && m.lib.callee(made[0].Call.Callee).op == kube.NewSet {
+			m.Emit(comparedAsSet, made[0].Args[0])
+		}
+	}
+	return m.Compute(flow.Opaque, m.Call, m.Args...)
+}
+
+// SetFields returns the fields that f compares as sets, named as in the notes of Exposed events.
+// Another order is no change to such a field.
+func SetFields(f *flow.Func) (names []string) {
+	for _, e := range f.Events {
+		if e.Kind != comparedAsSet {
+			continue
+		}
+		for _, c := range f.Sources(e.Args[0], e.Cond) {
+			if field := c.Value.Field(); InObject(field) {
+				names = append(names, exposedAs(field))
+			}
+		}
+	}
+	return names
 }
 
 // hiddenIn lists what shows in v, but is not found by following what v is made of.

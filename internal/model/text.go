@@ -38,6 +38,14 @@ func (m modelled) sort() *flow.Value {
 	return nil
 }
 
+// query takes a selector that is built here to be for the query alone.
+func (m modelled) query() *flow.Value {
+	if selector := m.Args[0]; selector.Kind == summary.Fresh {
+		m.Emit(Sorted, selector)
+	}
+	return nil
+}
+
 func (m modelled) combine() *flow.Value {
 	result := m.Compute(flow.Mixed, m.Call, m.spread()...)
 	if m.Signature.Results().Len() == 2 {
