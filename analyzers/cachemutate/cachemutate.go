@@ -35,7 +35,7 @@ func check(s *finding.Set, f *flow.Func) {
 		var target *flow.Value
 		under, trail := e.Cond, e.Trail
 		switch e.Kind {
-		case flow.Write:
+		case flow.Write, flow.Overwritten:
 			target = e.Args[0].Object()
 		case model.Requested:
 			target, under, trail = e.Args[0], model.RequestOf(f, e).Replaces, e.Steps()

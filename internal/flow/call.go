@@ -280,6 +280,9 @@ func (x *executor) builtin(name string, call *Call) *Value {
 			return x.Len(args[0])
 		}
 	case "append":
+		if cut := shortened(call.Instr.Common().Args[0]); cut != nil {
+			x.Overwrite(x.value(cut))
+		}
 		return x.Derive(Append, x.ResultType(call, 0), args...)
 	case "copy":
 		if args[1].Type.Is(summary.Slice) {
@@ -295,6 +298,37 @@ func (x *executor) builtin(name string, call *Call) *Value {
 		x.path = bdd.False
 	}
 	return x.Results(call)
+}
+
+// Overwritten is a write to the content of a slice or to a place, of which memory has no exact record.
+var Overwritten = NewEventKind("overwrite", Effect, "it is changed in place here")
+
+// Overwrite emits Overwritten for each case of v.
+func (f *Func) Overwrite(v *Value) {
+	for _, c := range f.Cases(v, f.path) {
+		if c.Value.Kind != summary.Zero && c.Value.Object().Kind != summary.Fresh {
+			f.When(c.Cond, func() { f.Emit(Overwritten, c.Value) })
+		}
+	}
+}
+
+// shortened returns s if v is s[:n], or a loop's variable that starts as that. An append to it overwrites s[n].
+func shortened(v ssa.Value) ssa.Value {
+	if phi, ok := v.(*ssa.Phi); ok {
+		var entries []ssa.Value
+		for i, from := range phi.Block().Preds {
+			if !phi.Block().Dominates(from) {
+				entries = append(entries, phi.Edges[i])
+			}
+		}
+		if len(entries) == 1 {
+			v = entries[0]
+		}
+	}
+	if cut, ok := v.(*ssa.Slice); ok && cut.High != nil && cut.Max == nil {
+		return cut.X
+	}
+	return nil
 }
 
 // Callee returns the function or method that a call names, or nil.

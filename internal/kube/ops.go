@@ -87,8 +87,9 @@ const (
 	EqualSets
 	MapOrder // lists a map in its order
 	Sort
-	Query   // makes a selector that has its own order
-	Combine // computes its result from its arguments, in their order
+	Rearrange // moves the elements of a slice within it
+	Query     // makes a selector that has its own order
+	Combine   // computes its result from its arguments, in their order
 	Format
 	Itoa
 	WriteText

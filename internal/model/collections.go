@@ -86,6 +86,15 @@ func (m modelled) hasEntry() *flow.Value {
 
 func (m modelled) countEntries() *flow.Value { return m.Len(m.Args[0]) }
 
+// rearrange is otherwise an unknown call.
+func (m modelled) rearrange() *flow.Value {
+	m.Overwrite(m.Args[0])
+	m.Emit(Sorted, m.Args[0])
+	m.Acts()
+	m.Havoc(m.Args...)
+	return nil
+}
+
 func (m modelled) keep() *flow.Value {
 	m.Acts()
 	for _, arg := range m.Args[len(m.Args)-m.Signature.Params().Len():] {

@@ -21,7 +21,7 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.StoreGet:        modelled.storeGet,
 	kube.NewStore:        modelled.newStore,
 	kube.AddHandler:      modelled.addHandler,
-	kube.Decode:          parsing(modelled.decode),
+	kube.Decode:          overwriting(parsing(modelled.decode)),
 	kube.RetryOnConflict: modelled.retryOnConflict,
 	kube.Retry:           modelled.retryOnError,
 	kube.Poll:            modelled.poll,
@@ -86,6 +86,7 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 
 	kube.MapOrder:  modelled.mapOrder,
 	kube.Sort:      modelled.sort,
+	kube.Rearrange: modelled.rearrange,
 	kube.Query:     modelled.query,
 	kube.Combine:   modelled.combine,
 	kube.Format:    modelled.format,
