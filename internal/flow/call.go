@@ -260,16 +260,21 @@ func (f *Func) sameCall(callee any, args []*Value) *repeatedCall {
 	return f.repeated[key]
 }
 
-// spawn runs a go statement. The goroutine's needs count, but its effects come at an unknown time.
+// spawn runs a go statement, for which nothing need wait.
 func (x *executor) spawn(call *Call) {
-	x.acts = true
-	for _, v := range call.operands() {
-		x.Keep(v)
+	x.Go(x.Maybe(), func() { x.perform(call) }, call.operands()...)
+}
+
+// Go runs a goroutine that is given the operands. Its needs count, but its effects come at an unknown time.
+func (f *Func) Go(runs Cond, run func(), operands ...*Value) {
+	f.acts = true
+	for _, v := range operands {
+		f.Keep(v)
 	}
-	path := x.path
-	x.When(x.Maybe(), func() { x.perform(call) })
-	x.path = path
-	x.Havoc(call.operands()...)
+	path := f.path
+	f.When(runs, run)
+	f.path = path
+	f.Havoc(operands...)
 }
 
 func (x *executor) builtin(name string, call *Call) *Value {

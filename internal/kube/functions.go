@@ -132,7 +132,8 @@ var Functions = []Group{
 	{"strings", WriteText, "Builder.Write Builder.WriteString Builder.WriteByte Builder.WriteRune"},
 	{"strings", ReadText, "Builder.String"},
 	{"strings", Combine, "Join Replace ReplaceAll ToLower ToUpper Trim TrimLeft TrimRight TrimPrefix TrimSuffix TrimSpace"},
-	{"sync", Keep, "Map.Store Map.LoadOrStore Pool.Put WaitGroup.Go"},
+	{"sync", Keep, "Map.Store Map.LoadOrStore Pool.Put"},
+	{"sync", Spawn, "WaitGroup.Go"},
 	{"testing", Fatal, "common.FailNow common.Skip common.Skipf common.SkipNow TB.FailNow TB.Skip TB.Skipf TB.SkipNow"},
 	{"testing", Keep, "common.Cleanup TB.Cleanup"},
 	{"time", Keep, "AfterFunc"},
@@ -152,7 +153,7 @@ var Functions = []Group{
 	{"golang.org/x/exp/maps", MapOrder, "Keys Values"},
 	{"golang.org/x/exp/slices", Rearrange, "Compact CompactFunc Delete DeleteFunc Reverse"},
 	{"golang.org/x/exp/slices", Sort, "Sort SortFunc SortStableFunc"},
-	{"golang.org/x/sync/errgroup", Keep, "Group.Go Group.TryGo"},
+	{"golang.org/x/sync/errgroup", Spawn, "Group.Go Group.TryGo"},
 	{"gopkg.in/yaml.v2", Combine, "Marshal"},
 	{"gopkg.in/yaml.v3", Combine, "Marshal"},
 }

@@ -96,7 +96,8 @@ const (
 	ReadText
 	Hash
 	PatchOp
-	Keep // uses its arguments after it returns
+	Keep  // uses its arguments after it returns
+	Spawn // calls its last argument in a goroutine
 
 	// Ops that only a user's settings give.
 	Allocate

@@ -83,5 +83,5 @@ func Reports(callee types.Object) bool {
 
 // IsKeeper reports whether a function keeps its arguments, or takes them as a key.
 func IsKeeper(callee types.Object) bool {
-	return OpOf(callee) == Keep || strings.HasPrefix(Name(callee), "sync.Map.")
+	return OpOf(callee) == Keep || OpOf(callee) == Spawn || strings.HasPrefix(Name(callee), "sync.Map.")
 }

@@ -106,6 +106,12 @@ func (m modelled) keep() *flow.Value {
 	return nil
 }
 
+// spawn performs the Go of a group, which is there to be waited for.
+func (m modelled) spawn() *flow.Value {
+	m.Go(bdd.True, func() { m.invoke() }, m.last())
+	return nil
+}
+
 // allocate performs a helper of which the user says that it leaves nothing nil.
 func (m modelled) allocate() *flow.Value {
 	m.Acts()

@@ -81,6 +81,7 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.CountEntries:  modelled.countEntries,
 	kube.EqualSets:     modelled.equalSets,
 	kube.Keep:          modelled.keep,
+	kube.Spawn:         modelled.spawn,
 	kube.Allocate:      modelled.allocate,
 	kube.Default:       modelled.allocate,
 
