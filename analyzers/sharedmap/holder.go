@@ -25,6 +25,8 @@ type holder struct {
 	copied, literal bool
 	// restored is set if the field is given the map that it already has.
 	restored bool
+	// selects is, for a selector, what the field that has the selector lies in.
+	selects *flow.Value
 	// copies are the holders that copying this one's variable makes.
 	copies []*holder
 }

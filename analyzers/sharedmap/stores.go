@@ -7,6 +7,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
@@ -86,8 +87,24 @@ func (s *stores) holders(m *flow.Value) []*holder {
 	for _, h := range direct {
 		t.store(h.place, h.event)
 	}
+	for _, h := range t.holders {
+		h.selects = s.selectorOwner(h.place)
+	}
 	s.known[m] = t.holders
 	return t.holders
+}
+
+// selectorOwner returns the outermost struct that has the place as its selector, or nil.
+func (s *stores) selectorOwner(place *flow.Value) *flow.Value {
+	switch field, pointers := place.Field(), s.pointers[place.Object()]; {
+	case field.Name == "Selector":
+		return place.Root()
+	case !field.Owner.Named(kube.MetaV1 + ".LabelSelector"):
+		return nil
+	case len(pointers) > 0:
+		return pointers[0].place.Root()
+	}
+	return place.Root()
 }
 
 // A tracker follows one map through a function.

@@ -73,6 +73,11 @@ func (w write) surprises(first, second *holder) bool {
 		// The map was taken from one object, into a variable, to fill it in for another that is not its next version.
 		return first.inObject() && !first.restored && !w.throughField() && first.name() != second.last().name()
 	}
+	if second.inMetadata() && !w.throughField() &&
+		slices.ContainsFunc(append(second.reach(), second), func(h *holder) bool { return h.place.Root() == first.selects }) {
+		// The selector was done, and its variable is filled in further for the labels.
+		return true
+	}
 	// A helper that is given the object adds to the map, and the caller goes on to use its own variable.
 	store, ok := second.event.Instr.(*ssa.Store)
 	return ok && !w.Own() && w.passes() == 0 && isMap(store.Val.Type()) && !isField(store.Val)
