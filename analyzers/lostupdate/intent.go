@@ -9,9 +9,26 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
-// isMeant reports whether the program makes a change for the server, and not for its own reading.
-func (c checker) isMeant(change model.Change) bool {
-	return !c.buildsLiteral(change) && !c.buildsResult(change) && !c.isToInnerObject(change) && (change.In("Status") || !c.fillsDefault(change))
+// isMeant reports whether the program makes a change that is pending at r for the server, and not for its own reading.
+func (c checker) isMeant(change model.Change, r model.Request) bool {
+	return !c.buildsLiteral(change) && !c.buildsResult(change) && !c.isToInnerObject(change) && !c.carriesOver(change, r) &&
+		(change.In("Status") || !c.fillsDefault(change))
+}
+
+// carriesOver reports whether a change takes its field from the version of the object that r sends, so that the server has it already.
+func (c checker) carriesOver(change model.Change, r model.Request) bool {
+	under := c.And(change.Cond, r.Cond)
+	versions := c.Sources(c.Load(c.Address(change.Object, model.Meta, model.VersionField), r.Time), under)
+	return slices.ContainsFunc(c.Sources(change.Args[1], under), func(source flow.Case) bool {
+		owner := source.Value
+		for _, field := range slices.Backward(change.Path) {
+			if owner.Field() == nil || owner.Field().Name != field.Name {
+				return false
+			}
+			owner = owner.Parent()
+		}
+		return slices.ContainsFunc(versions, func(version flow.Case) bool { return version.Value.Within(owner) })
+	})
 }
 
 // buildsLiteral reports whether the change only helps to build an object that was never fetched.

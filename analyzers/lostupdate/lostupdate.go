@@ -59,6 +59,7 @@ func run(pass *analysis.Pass) {
 			case r.Repeat:
 			case r.Verb == model.CreateOrUpdate:
 				c.checkMutate(r)
+				c.checkMutatedStatus(r)
 			case r.Object.Type.Has(model.StatusSubresource) && (!leftToCallers || !isPassedIn(r.Object)):
 				c.checkWrite(r)
 			}

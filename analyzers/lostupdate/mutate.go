@@ -49,7 +49,28 @@ func isContent(path []*flow.Field) bool {
 		return len(path) > 1 && (path[1].Name == "Labels" || path[1].Name == "Annotations")
 	}
 	// The content of an Unstructured may be no more than its kind and name.
-	return path[0].Name != "TypeMeta" && !path[0].Owner.Named(kube.Unstructured)
+	return path[0].Name != "TypeMeta" && !slices.ContainsFunc(madeOnce, path[0].Owner.Named) && !path[0].Owner.Named(kube.Unstructured)
+}
+
+// madeOnce lists the kinds whose content is set for creation on purpose: it is generated, or the server refuses to change it.
+var madeOnce = []string{
+	"k8s.io/api/batch/v1.Job",
+	"k8s.io/api/core/v1.PersistentVolumeClaim",
+	"k8s.io/api/core/v1.Pod",
+	"k8s.io/api/core/v1.Secret",
+}
+
+// checkMutatedStatus reports a status that the mutate function of a CreateOrUpdate sets. CreateOrPatch would send it.
+func (c checker) checkMutatedStatus(r model.Request) {
+	if call := model.CallOf(c.Func, r.Event); !r.Own() || call == nil || call.Name() != model.CreateOrUpdate || !r.Object.Type.Has(model.StatusSubresource) {
+		return
+	}
+	for _, change := range c.Changes(r.Object, r.Time, c.Now(), r.Cond) {
+		if change.Instr == r.Instr && change.Certain() && change.In("Status") && c.isMeant(change, r) && !c.maySend(change, statusEndpoint, c.Now()) {
+			c.report(status, r, change, nil, fmt.Sprintf("is lost, since %s %s", r.Verb, statusEndpoint.misdirected))
+			return
+		}
+	}
 }
 
 // built returns the assignment or the call that gave the object of a request all its fields at once, and those fields.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
@@ -115,7 +116,7 @@ func (h *History) Pending(object *flow.Value, time int, under flow.Cond) (pendin
 		switch {
 		case c.Kind == flow.Write && c.Args[0] == object:
 			under = h.And(under, c.Cond.Not())
-		case c.Certain() && !c.Repeat && len(c.Path) > 0 && h.Overlap(c.Cond, under):
+		case c.Certain() && !c.Repeat && len(c.Path) > 0 && h.Overlap(c.Cond, under) && (next < 0 || !h.Requests[next].mutates(c)):
 			pending = append(pending, c)
 		}
 		if under == bdd.False {
@@ -124,6 +125,11 @@ func (h *History) Pending(object *flow.Value, time int, under flow.Cond) (pendin
 	}
 	slices.Reverse(pending)
 	return pending
+}
+
+// mutates reports whether the request is a CreateOrUpdate whose mutate function makes a later change, which is thus not left pending.
+func (r Request) mutates(c Change) bool {
+	return r.Verb == CreateOrUpdate && r.Object == c.Object && r.Instr == c.Instr
 }
 
 // Escapes reports whether, between a change and the given time, the object goes to a call
@@ -136,9 +142,19 @@ func (h *History) Escapes(c Change, before int) bool {
 	return slices.ContainsFunc(h.Changes(c.Object, c.Time, before, c.Cond), func(later Change) bool {
 		return !later.Certain() && len(later.Path) == 0 && (later.Instr != c.Instr || !sends(later.Instr))
 	}) || slices.ContainsFunc(h.Events, func(e *flow.Event) bool {
-		return e.Kind == flow.Called && c.Time < e.Time && e.Time < before && e.Call.Summary != nil && e.Call.Summary.Acts && h.Overlap(e.Cond, c.Cond) &&
+		return e.Kind == flow.Called && c.Time < e.Time && e.Time < before && mayAct(e.Call) && h.Overlap(e.Cond, c.Cond) &&
 			!sends(e.Instr) && slices.ContainsFunc(e.Args, func(arg *flow.Value) bool { return h.leadsTo(arg, c.Object, e) })
 	})
+}
+
+// mayAct reports whether a call may make requests that the history does not show. Those of a
+// function that a library runs again and again are as hidden as a helper's.
+func mayAct(call *flow.Call) bool {
+	if call.Summary != nil || call.Callee == nil {
+		return call.Summary != nil && call.Summary.Acts
+	}
+	op := kube.OpOf(call.Callee)
+	return op == kube.RetryOnConflict || op == kube.Retry || op == kube.Poll
 }
 
 // leadsTo reports whether an argument of a call is the object, a part or a copy of it, or a struct that holds it.
