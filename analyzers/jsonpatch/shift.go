@@ -28,7 +28,7 @@ func judgeShift(s *finding.Set, p patch, i int) fault {
 			continue
 		}
 		for _, path := range []template{o.path, o.from} {
-			if path.hasPrefix(removal.path, cut) && isAbove(f, path.index(f, cut), removed, both) {
+			if path.hasPrefix(removal.path, cut) && isAbove(f, path.index(f, cut), removed, both) && !sameKey(f, removal, o, removal.path.text[:cut]) {
 				return fault{
 					fmt.Sprintf("%s of %s misses its element, since an earlier remove has shifted the array; go from the highest index down", o.name, path),
 					finding.Trace(nil).At(removal.pos, "this remove moves each later element down by one"),

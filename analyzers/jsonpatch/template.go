@@ -44,12 +44,19 @@ func templateOf(f *flow.Func, v *flow.Value, under flow.Cond) (t template) {
 		for _, piece := range v.Args {
 			add(piece)
 		}
-	case v.Tag == model.Formatted && v.Args[0].Kind == summary.Const && len(model.Verbs(v.Args[0].Text)) == len(v.Args)-1:
+	case v.Tag == model.Formatted && fitsFormat(v.Args):
 		return formatted(f, v.Args[0].Text, v.Args[1:], under)
+	case v.Tag == flow.Mixed && v.Text == "Appendf" && v.Args[0].Kind == summary.Zero && fitsFormat(v.Args[1:]):
+		return formatted(f, v.Args[1].Text, v.Args[2:], under)
 	default:
 		return holeFor(v)
 	}
 	return t
+}
+
+// fitsFormat reports whether the first argument is a constant format with a verb for each of the others.
+func fitsFormat(args []*flow.Value) bool {
+	return len(args) > 0 && args[0].Kind == summary.Const && len(model.Verbs(args[0].Text)) == len(args)-1
 }
 
 func holeFor(v *flow.Value) template { return template{text: hole, values: []*flow.Value{v}} }
