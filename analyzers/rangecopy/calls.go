@@ -57,7 +57,7 @@ func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
 					c.trails[call] = e.Trail
 				}
 			} else if object := place.Object(); object.Kind != summary.Fresh || !madeBy(f, object, call) {
-				busy[call] = true
+				busy[call] = busy[call] || !isOtherHalf(f, e, within)
 				c.keep = c.keep || holds(f, e.Args[1], e.Time, within)
 			}
 		case flow.Keep:
@@ -78,6 +78,18 @@ func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
 		}
 	}
 	return c
+}
+
+// isOtherHalf reports whether a call writes to a slice of the copy only on the paths where it
+// does not replace that slice, as one does that updates an entry or else appends it.
+func isOtherHalf(f *flow.Func, through *flow.Event, within func(*flow.Value) bool) bool {
+	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+		if e.Instr != through.Instr || e.Repeat != through.Repeat || e.Kind != flow.Write || !within(e.Args[0]) || f.Overlap(e.Cond, through.Cond) {
+			return false
+		}
+		held := f.Only(f.Load(e.Args[0], through.Time), through.Cond)
+		return held != nil && held.Type.Is(summary.Slice) && through.Args[0].Within(held)
+	})
 }
 
 // Where the code can't tell what a call is for, its name does.

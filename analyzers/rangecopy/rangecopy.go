@@ -5,6 +5,8 @@ import (
 	_ "embed" // for the doc
 	"fmt"
 	"go/ast"
+	"maps"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
@@ -42,7 +44,13 @@ func checkCopy(s *finding.Set, variable *ssa.Alloc) {
 	if c.keep {
 		return
 	}
-	lost, read := flow.UnreadWrites(variable, c.changes)
+	changes := fills(variable)
+	maps.Copy(changes, c.changes)
+	lost, read := flow.UnreadWrites(variable, changes)
+	lost = slices.DeleteFunc(lost, func(writer ssa.Instruction) bool {
+		_, isFill := writer.(*ssa.UnOp)
+		return isFill
+	})
 	var fix *analysis.SuggestedFix
 	// Through a pointer, the other writes would reach the element too.
 	if len(lost) > 0 && len(read) == 0 && !c.changeMore && !isCached(s.Func, variable) {

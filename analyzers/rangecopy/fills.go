@@ -1,0 +1,82 @@
+package rangecopy
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+)
+
+// fills returns the loads from a copy that only serve to fill in a pointer or map that it was newly given.
+// They change that field rather than read it.
+func fills(variable *ssa.Alloc) map[ssa.Instruction][]flow.FieldPath {
+	var stores []*ssa.Store
+	loads := map[*ssa.UnOp]flow.FieldPath{}
+	var visit func(address ssa.Value, path flow.FieldPath)
+	visit = func(address ssa.Value, path flow.FieldPath) {
+		for _, user := range *address.Referrers() {
+			switch user := user.(type) {
+			case *ssa.FieldAddr:
+				if name := fieldName(user); name != "" {
+					visit(user, append(slices.Clip(path), name))
+				}
+			case *ssa.Store:
+				if len(path) > 0 {
+					stores = append(stores, user)
+				}
+			case *ssa.UnOp:
+				loads[user] = path
+			}
+		}
+	}
+	visit(variable, nil)
+
+	found := map[ssa.Instruction][]flow.FieldPath{}
+	for load, path := range loads {
+		given := slices.DeleteFunc(slices.Clone(stores), func(store *ssa.Store) bool { return !liesIn(load.X, store.Addr) })
+		if len(given) > 0 && !slices.ContainsFunc(given, storesShared) && onlyWrittenThrough(load, nil) {
+			found[load] = []flow.FieldPath{path}
+		}
+	}
+	return found
+}
+
+func fieldName(address *ssa.FieldAddr) string {
+	if pointer, ok := address.X.Type().Underlying().(*types.Pointer); ok {
+		if fields, ok := pointer.Elem().Underlying().(*types.Struct); ok {
+			return fields.Field(address.Field).Name()
+		}
+	}
+	return ""
+}
+
+func liesIn(address, outer ssa.Value) bool {
+	field, ok := address.(*ssa.FieldAddr)
+	return flow.Alike(address, outer) || ok && liesIn(field.X, outer)
+}
+
+// storesShared reports whether anything else may hold what a store puts in the copy.
+func storesShared(store *ssa.Store) bool {
+	switch store.Val.(type) {
+	case *ssa.Alloc, *ssa.MakeMap:
+		return !onlyWrittenThrough(store.Val, store)
+	}
+	return true
+}
+
+// onlyWrittenThrough reports whether all uses of a pointer or map, apart from one, write to its content.
+func onlyWrittenThrough(v ssa.Value, except ssa.Instruction) bool {
+	return !slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool {
+		switch user := user.(type) {
+		case *ssa.FieldAddr:
+			return !onlyWrittenThrough(user, nil)
+		case *ssa.Store:
+			return user != except && user.Val == v
+		case *ssa.MapUpdate:
+			return user.Map != v
+		}
+		return true
+	})
+}
