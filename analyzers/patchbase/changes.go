@@ -10,7 +10,19 @@ import (
 
 // changes lists what may have happened to an object from the given time to the patch.
 func (p patch) changes(object *flow.Value, since int) []model.Change {
-	return p.h.Changes(object, since-1, p.Time, p.Cond)
+	return slices.DeleteFunc(p.h.Changes(object, since-1, p.Time, p.Cond), func(c model.Change) bool { return p.setsBack(c.Event) })
+}
+
+// setsBack reports whether a write gives a field the map that it holds already.
+// Behind an interface may be an Unstructured, whose getters return copies.
+func (p patch) setsBack(write *flow.Event) bool {
+	place, v := write.Args[0], write.Args[1]
+	if write.Kind != flow.Write || !v.Type.Is(summary.Map) || place.Field() == nil || !place.Object().Type.Is(summary.Pointer) {
+		return false
+	}
+	under := p.h.And(write.Cond, p.Cond)
+	v = p.h.Only(v, under)
+	return v != nil && v == p.h.Only(p.h.Load(place, write.Time), under)
 }
 
 // copiedAt returns the time from which v is a deep copy of original, unless an answer from the server has replaced either since.
@@ -50,7 +62,7 @@ func (p patch) unchanged(object *flow.Value, since int) bool {
 func (p patch) mayAlias(write *flow.Event, object *flow.Value, since int) bool {
 	target := write.Args[0].Object()
 	switch {
-	case slices.Contains(slices.Collect(model.Outwards(write.Args[0])), p.Base), target.Kind == summary.Fresh && target.Time > since:
+	case slices.Contains(slices.Collect(model.Outwards(write.Args[0])), p.Base), target.Kind == summary.Fresh && target.Time > since, p.setsBack(write):
 		return false
 	case write.Kind == flow.Havoc:
 		// Anything may hold an object from outside. One that is made here is only in what was made from it.

@@ -116,14 +116,14 @@ func mayForce(c model.Change) bool {
 	return cleared || len(c.Path) == 1 && v.Type.Is(summary.Struct)
 }
 
-// shallow diagnoses a base that is a plain copy of the struct, where all changes are to maps that the two share.
+// shallow diagnoses a base that is a plain copy of the struct, where all changes are to maps, slices and pointers that the two share.
 func (p patch) shallow() (string, finding.Trace) {
 	writes := p.Base.Writes()
 	if len(writes) != 1 || writes[0].Kind != flow.Write || len(p.Base.Written()) > 0 || !p.isContent(writes[0].Args[1], p.Object, writes[0].Time) {
 		return "", nil
 	}
 	changes := p.changes(p.Object, writes[0].Time)
-	if len(changes) == 0 || slices.ContainsFunc(changes, func(c model.Change) bool { return model.WrittenMap(c.Event) == nil }) {
+	if len(changes) == 0 || slices.ContainsFunc(changes, func(c model.Change) bool { return c.Kind != flow.Write || c.Args[0].Object() == p.Object }) {
 		return "", nil
 	}
 	return fmt.Sprintf("the base of this patch is a shallow copy that shares %s, so the patch is empty; use DeepCopy", finding.Spell(changes[0].Path)), p.trace(changes[0])
