@@ -18,10 +18,22 @@ func (m modelled) retryOnConflict() *flow.Value {
 }
 
 func (m modelled) retryOnError() *flow.Value {
-	if retriable := m.Args[1].Func(); retriable != nil && retriable.Object() != nil && kube.Name(retriable.Object()) == kube.APIErrors+".IsConflict" {
+	if m.asksForConflicts(m.Args[1]) {
 		return m.retryOnConflict()
 	}
 	return m.invoke()
+}
+
+// asksForConflicts reports whether a predicate accepts each conflict, and not just any error.
+func (m modelled) asksForConflicts(predicate *flow.Value) bool {
+	// One that captures variables may fetch the object itself.
+	if predicate.Func() == nil || len(predicate.Args) > 0 {
+		return false
+	}
+	err := m.Something(errorType)
+	accepted := m.Holds(m.Invoke(predicate, predicate.Func().Signature, err))
+	found, conflict := m.holdsNotFound(err).Not(), m.Holds(m.Part(err, ghost("Conflict", boolType)))
+	return m.Implies(m.And(found, conflict), accepted) && !m.Implies(found, accepted)
 }
 
 // locks returns whether a merge patch is made with the option that sends its base's resource version.
