@@ -27,6 +27,14 @@ func (c comparison) hasIdentity(v *flow.Value, operand ssa.Value, other *flow.Va
 	})
 }
 
+// isReplacementTest reports whether the operands are one field before and after it may have been given another pointer.
+func (c comparison) isReplacementTest() bool {
+	before := c.f.Cases(c.a, c.Cond)
+	return slices.ContainsFunc(c.f.Cases(c.b, c.Cond), func(after flow.Case) bool {
+		return after.Value.Kind == summary.Part && slices.ContainsFunc(before, func(same flow.Case) bool { return same.Value == after.Value && c.f.Overlap(same.Cond, after.Cond) })
+	})
+}
+
 func isVariable(v *flow.Value) bool {
 	alloc, ok := v.Source.(*ssa.Alloc)
 	return ok && alloc.Comment != "complit" && alloc.Comment != "new"

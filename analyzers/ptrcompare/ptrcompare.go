@@ -47,7 +47,7 @@ func check(s *finding.Set, f *flow.Func) {
 		c := comparison{e, f, engine.Of(s.Pass), op, e.Args[0], e.Args[1]}
 		switch t := op.X.Type().Underlying().(type) {
 		case *types.Pointer:
-			if c.meansValues(t.Elem()) && !c.isShortcut() {
+			if c.meansValues(t.Elem()) && !c.isShortcut() && !c.isReplacementTest() {
 				report(s, op, "compares addresses, so equal values count as different; compare the values")
 			}
 		case *types.Struct:

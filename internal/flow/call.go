@@ -182,6 +182,10 @@ func (f *Func) unknownCall(call *Call) *Value {
 		f.runLoopBodies(call)
 		f.Havoc(call.operands()...)
 		f.Havoc(call.captured...)
+	} else if i := slices.IndexFunc(call.Args, func(arg *Value) bool { return arg.Kind == summary.Closure && len(arg.Args) > 0 }); i >= 0 {
+		// A callback may change what it captures.
+		f.acts, harmless = true, false
+		f.Havoc(call.Args[i:]...)
 	}
 	// Asking the same question twice is taken to give the same answer.
 	results := call.Signature.Results()
@@ -226,7 +230,7 @@ func (f *Func) runLoopBodies(call *Call) {
 	if code := body.Func(); code != nil && code.Synthetic == "range-over-func yield" {
 		f.clock++
 		f.loop = &Loop{Parent: f.loop, Start: f.Now(), order: f.Order(call.Target, f.Now())}
-		f.When(f.Maybe(), func() { f.Invoke(body, code.Signature) })
+		f.When(f.And(f.Nil(call.Target).Not(), f.Maybe()), func() { f.Invoke(body, code.Signature) })
 		f.loop = f.loop.Parent
 	}
 }

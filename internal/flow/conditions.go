@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
@@ -135,6 +136,28 @@ func (f *Func) Len(v *Value) *Value {
 	return f.Choice(f.Empty(v, f.Now()), f.Int(0), length)
 }
 
+// noLength returns the condition under which v is 0, if it is what Len returns.
+func (f *Func) noLength(v *Value) (zero Cond, ok bool) {
+	switch {
+	case v.Kind == summary.Const && v.Type == intType && v.Int >= 0:
+		return truth(v.Int == 0), true
+	case v.Kind == summary.Choice && v.Args[0] == f.Int(0) && v.Args[1].Tag == Length:
+		return v.Cond, true
+	}
+	return bdd.False, v.Kind == summary.Derived && v.Tag == Length
+}
+
+// totalLength returns the sum of two lengths, or nil if a and b are something else.
+func (f *Func) totalLength(a, b *Value) *Value {
+	noA, aIsLength := f.noLength(a)
+	noB, bIsLength := f.noLength(b)
+	if !aIsLength || !bIsLength {
+		return nil
+	}
+	total := f.share(sharedKey{kind: summary.Derived, text: Length, a: a, b: b}, func() *Value { return f.Derive(Length, intType, f.Unknown(nil)) })
+	return f.Choice(f.And(noA, noB), f.Int(0), total)
+}
+
 // constant spells a zero number or string as a constant.
 func (f *Func) constant(v *Value) *Value {
 	switch {
@@ -198,12 +221,10 @@ type bounds struct {
 
 func (f *Func) equalString(key testKey) Cond {
 	v := key.a
-	if v.Kind == summary.Derived && v.Tag == Concat && key.b.Text == "" {
-		empty := bdd.True
-		for _, piece := range v.Args {
-			empty = f.And(empty, f.Equal(piece, key.b))
+	if v.Kind == summary.Derived && key.b.Text == "" {
+		if empty, known := f.emptyText(v); known {
+			return empty
 		}
-		return empty
 	}
 	if v.bounds == nil {
 		v.bounds = new(bounds)
@@ -212,6 +233,26 @@ func (f *Func) equalString(key testKey) Cond {
 	equal := f.And(c, v.bounds.taken.Not())
 	v.bounds.taken = f.Or(c, v.bounds.taken)
 	return equal
+}
+
+// emptyText returns the condition under which a computed string is empty, if its operands tell.
+func (f *Func) emptyText(v *Value) (empty Cond, known bool) {
+	switch {
+	case v.Tag == Concat:
+		empty = bdd.True
+		for _, piece := range v.Args {
+			empty = f.And(empty, f.Equal(piece, f.String("")))
+		}
+		return empty, true
+	case v.Tag == Mixed && v.Text == "" && len(v.Args) == 1 && v.Args[0].Type.Is(summary.Slice):
+		return f.Empty(v.Args[0], v.Time), true // a conversion of bytes
+	}
+	return bdd.False, v.Tag == Formatted && hasPlainText(v.Args[0])
+}
+
+// hasPlainText reports whether a format is sure to print something of its own.
+func hasPlainText(format *Value) bool {
+	return format.Kind == summary.Const && format.Text != "" && (format.Text[0] != '%' || strings.Contains(format.Text, " "))
 }
 
 // Less returns the condition under which a < b.

@@ -299,6 +299,10 @@ func (x *executor) binary(instr *ssa.BinOp, t *Type) *Value {
 		return x.Plus(a, b.Int)
 	case instr.Op == token.SUB && b.Kind == summary.Const:
 		return x.Plus(a, -b.Int)
+	case instr.Op == token.ADD:
+		if total := x.totalLength(a, b); total != nil {
+			return total
+		}
 	}
 	return x.share(sharedKey{kind: summary.Derived, text: instr.Op.String(), a: a, b: b}, func() *Value { return x.Unknown(t) })
 }

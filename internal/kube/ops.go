@@ -37,6 +37,7 @@ const (
 	FlatErrorf // takes a format, and never wraps
 	WrapError  // returns nil for nil
 	JoinErrors
+	FirstSet  // returns its first argument that is not zero
 	Aggregate // joins errors so that errors.As can't see them
 	ErrorText
 	IsError // errors.Is
@@ -54,7 +55,9 @@ const (
 	SetMetaEntry
 	HasMetaEntry
 	ObjectKey
-	EditFinalizers
+	AddFinalizer
+	RemoveFinalizer
+	HasFinalizer
 	SetOwner
 	NewOwnerRef
 	ControllerOf
@@ -90,6 +93,11 @@ const (
 	Rearrange // moves the elements of a slice within it
 	Query     // makes a selector that has its own order
 	Combine   // computes its result from its arguments, in their order
+	Trim      // Combine that keeps an empty text empty
+	Collect   // lists an iterator
+	CollectSorted
+	Search // false if its first argument is empty
+	Parse  // fails if its last string is empty
 	Format
 	Itoa
 	WriteText

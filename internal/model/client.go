@@ -114,7 +114,7 @@ func (m modelled) clientWrite() *flow.Value {
 	verb, object, ok := m.Name(), m.Args[2], m.Maybe()
 	m.Acts()
 	if kube.WritesStatus(m.Receiver) {
-		if m.Args[0].Text == "SubResource" || verb != Update && verb != Patch {
+		if namesOtherSubresource(m.Args[0]) || verb != Update && verb != Patch {
 			m.Havoc(object)
 			return nil
 		}
@@ -136,6 +136,10 @@ func (m modelled) clientWrite() *flow.Value {
 		return m.errorUnless(ok)
 	}
 	return m.requestError(ok, verb, name, m.Part(object, flow.TypeName))
+}
+
+func namesOtherSubresource(writer *flow.Value) bool {
+	return writer.Text == "SubResource" && (len(writer.Args) != 2 || writer.Args[1].Kind != summary.Const || writer.Args[1].Text != "status")
 }
 
 func truth(holds bool) flow.Cond {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/bdd"
@@ -147,10 +148,21 @@ func (m modelled) errorf() *flow.Value {
 			causes = append(causes, arg)
 		}
 	}
+	if m.translates(causes, args[1:]) {
+		return m.Something(errorType)
+	}
 	if len(causes) == 0 || m.And(m.Path(), traced(m.Func, causes[0])) == bdd.False && len(causes) == 1 {
 		return wrapped(m.Func, always(quoted(args)...), false, "formatting")
 	}
 	return wrapped(m.Func, always(causes...), true, "")
+}
+
+// translates reports whether a known NotFound is wrapped with a sentinel, which callers then test instead.
+func (m modelled) translates(causes, args []*flow.Value) bool {
+	isSentinel := func(err *flow.Value) bool { return err.Root().Kind == summary.Global }
+	return slices.ContainsFunc(causes, isSentinel) && slices.ContainsFunc(quoted(args), func(err *flow.Value) bool {
+		return !isSentinel(err) && m.Implies(m.Path(), m.holdsNotFound(err))
+	})
 }
 
 func (m modelled) wrapError() *flow.Value {
@@ -180,6 +192,18 @@ func (m modelled) joinErrors() *flow.Value {
 	}
 	causes, failed := m.joined()
 	return m.Choice(failed, wrapped(m.Func, causes, true, ""), m.Zero(errorType, nil))
+}
+
+func (m modelled) firstSet() *flow.Value {
+	args := m.spread()
+	if !m.resultType(0).Nilable() || len(args) == 0 || args[0].Type.Is(summary.Slice) {
+		return nil
+	}
+	first := args[len(args)-1]
+	for _, arg := range slices.Backward(args[:len(args)-1]) {
+		first = m.Choice(m.Nil(arg), first, arg)
+	}
+	return first
 }
 
 func (m modelled) aggregate() *flow.Value {

@@ -90,11 +90,7 @@ func (l *Library) callee(object types.Object) *callee {
 
 // Harmless implements flow.Library.
 func (l *Library) Harmless(call *flow.Call) bool {
-	if call.Callee == nil || !l.callee(call.Callee).reads {
-		return false
-	}
-	// A callback may change what it captures.
-	return !slices.ContainsFunc(call.Args, func(arg *flow.Value) bool { return arg.Kind == summary.Closure && len(arg.Args) > 0 })
+	return call.Callee != nil && l.callee(call.Callee).reads
 }
 
 // A modelled is one call in progress.

@@ -117,8 +117,8 @@ func (m modelled) changes(place, v *flow.Value, certain flow.Cond) *flow.Value {
 	return m.Bool(changed)
 }
 
-func (m modelled) editFinalizers() *flow.Value {
-	return m.changes(m.Address(m.Args[0], Meta, finalizersField), m.Unknown(finalizersField.Type), bdd.False)
+func (m modelled) addFinalizer() *flow.Value {
+	return m.changes(m.finalizers(), m.Unknown(finalizersField.Type), bdd.False)
 }
 
 func (m modelled) setOwner() *flow.Value {

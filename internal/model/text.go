@@ -26,7 +26,7 @@ func (m modelled) mapOrder() *flow.Value {
 	mark := m.Unorder(m.Here("%s lists the map in a different order each time", m.Name()))
 	result := m.Derive(flow.Mixed, m.resultType(0), mark)
 	result.NonNil = true
-	return result
+	return m.orNone(m.empty(m.Args[0]), result)
 }
 
 func (m modelled) sort() *flow.Value {
