@@ -91,7 +91,7 @@ func measured(v *flow.Value) *flow.Value {
 	if v.Kind == summary.Choice {
 		length = v.Args[1]
 	}
-	if length.Kind == summary.Derived && length.Tag == flow.Length {
+	if length.Kind == summary.Derived && length.Tag == flow.Length && len(length.Args) == 1 {
 		return length.Args[0]
 	}
 	return v

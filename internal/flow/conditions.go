@@ -154,7 +154,7 @@ func (f *Func) totalLength(a, b *Value) *Value {
 	if !aIsLength || !bIsLength {
 		return nil
 	}
-	total := f.share(sharedKey{kind: summary.Derived, text: Length, a: a, b: b}, func() *Value { return f.Derive(Length, intType, f.Unknown(nil)) })
+	total := f.share(sharedKey{kind: summary.Derived, text: Length, a: a, b: b}, func() *Value { return f.Derive(Length, intType) })
 	return f.Choice(f.And(noA, noB), f.Int(0), total)
 }
 

@@ -30,7 +30,7 @@ const (
 	Mixed  = "mixed"  // computed from Args, keeping their order but not their addresses
 	Holds  = "holds"  // a container with Args somewhere in it
 	Opaque = "opaque" // computed from Args in an unknown way; Text names the function
-	Length = "length" // the length of Args[0], which is not empty
+	Length = "length" // a length above 0: that of Args[0], if there is one
 	Sum    = "sum"    // Args[0] plus Int
 )
 
