@@ -67,7 +67,13 @@ func (f *Func) example(v *Value, under Cond) []Case {
 
 // Sources is Cases that also looks through copies, round trips and unknown calls.
 // A case with a Blur is no witness for the value, only for where it lives.
-func (f *Func) Sources(v *Value, under Cond) []Case {
+func (f *Func) Sources(v *Value, under Cond) []Case { return f.sources(v, under, true) }
+
+// Witnesses is Sources without what an unknown call may have changed since its last round trip.
+// In a long function that is most of them.
+func (f *Func) Witnesses(v *Value, under Cond) []Case { return f.sources(v, under, false) }
+
+func (f *Func) sources(v *Value, under Cond, blurred bool) []Case {
 	var sources []Case
 	steps := 0
 	var visit func(outer Case)
@@ -82,6 +88,9 @@ func (f *Func) Sources(v *Value, under Cond) []Case {
 			case summary.Echo:
 				wrapper = &source.Echo
 			case summary.Blur:
+				if !blurred && source.Echo == nil {
+					continue
+				}
 				wrapper = &source.Blur
 			default:
 				sources = append(sources, source)

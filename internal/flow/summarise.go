@@ -130,7 +130,7 @@ func (l *stepList) need(e *Event) {
 	if !e.Args[0].fromInput {
 		return
 	}
-	for _, c := range l.Sources(e.Args[0], e.Cond) {
+	for _, c := range l.Witnesses(e.Args[0], e.Cond) {
 		v := c.Value
 		if !v.fromInput || c.Blur != nil {
 			continue

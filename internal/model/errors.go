@@ -39,7 +39,7 @@ type NotFound struct {
 func NotFounds(f *flow.Func, err *flow.Value, under flow.Cond) (found []NotFound) {
 	var visit func(v *flow.Value, under flow.Cond, flattened *flow.Value)
 	visit = func(v *flow.Value, under flow.Cond, flattened *flow.Value) {
-		for _, c := range f.Sources(v, under) {
+		for _, c := range f.Witnesses(v, under) {
 			switch mark := c.Value; {
 			case c.Blur != nil:
 			case mark.Marked(notFoundMark):

@@ -16,7 +16,7 @@ const neverNil = "never nil"
 
 // Failures lists the Failed marks that the object may hold at the given time.
 func Failures(f *flow.Func, object *flow.Value, time int, under flow.Cond) []flow.Case {
-	return slices.DeleteFunc(f.Sources(f.Load(f.Address(object, failedField), time), under), func(c flow.Case) bool {
+	return slices.DeleteFunc(f.Witnesses(f.Load(f.Address(object, failedField), time), under), func(c flow.Case) bool {
 		return !c.Value.Marked(Failed) || c.Blur != nil || c.Echo != nil
 	})
 }
