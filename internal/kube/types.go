@@ -41,6 +41,11 @@ func HasDeepCopy(named *types.Named) bool {
 	return false
 }
 
+// ImplementsError reports whether the type, or a pointer to it, is an error.
+func ImplementsError(named *types.Named) bool {
+	return types.Implements(types.NewPointer(named), types.Universe.Lookup("error").Type().Underlying().(*types.Interface))
+}
+
 // IsBuiltIn reports whether the named type belongs to Kubernetes itself.
 func IsBuiltIn(name string) bool {
 	return strings.HasPrefix(name, builtIn) || strings.HasPrefix(name, MetaV1+".")

@@ -15,7 +15,7 @@ import (
 // Markers is the fact about an own API struct: what only its package's source tells.
 type Markers struct {
 	StatusSubresource bool
-	// Standalone is set on a struct that is in none of its package's objects, if there are any or it has a kind of its own.
+	// Standalone is set on a struct that is in none of its package's objects, if there are any, it has a kind of its own or it is an error.
 	Standalone       bool
 	Optional, Filled []string
 	// Ordinary is set on a struct that is no API struct, and only has Holders.
@@ -79,7 +79,7 @@ func apiStructs(pkg *types.Package) map[*types.TypeName]*Markers {
 			reach(t.Elem())
 		case *types.Named:
 			if fields, ok := t.Underlying().(*types.Struct); ok && t.Obj().Pkg() == pkg && t.Obj().Parent() == pkg.Scope() && found[t.Obj()] == nil {
-				found[t.Obj()] = &Markers{Standalone: standalone || !inObject && kube.HasKind(t)}
+				found[t.Obj()] = &Markers{Standalone: standalone || !inObject && (kube.HasKind(t) || kube.ImplementsError(t))}
 				for field := range fields.Fields() {
 					if field.Exported() {
 						reach(field.Type())

@@ -85,7 +85,7 @@ func (l *Library) traits(named *types.Named) (traits summary.Traits) {
 	if markers != nil && !markers.Ordinary || kube.HasDeepCopy(named) {
 		traits |= API
 	}
-	if markers != nil && markers.Standalone || kube.IsStandalone(named) {
+	if markers != nil && markers.Standalone || kube.IsStandalone(named) || markers == nil && traits == API && kube.ImplementsError(named) {
 		traits |= Standalone
 	}
 	if markers != nil && markers.StatusSubresource || kube.HasStatusSubresource(kube.TypeName(named)) {
