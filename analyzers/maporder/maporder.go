@@ -79,7 +79,10 @@ func (c *checker) leaks(wanted func(origin *flow.Trail) bool) func(*finding.Set,
 			if e.Args[0].Type.Is(summary.Map) {
 				time = f.Now() // the object also gets the entries that are added later
 			}
-			for _, mark := range f.Disorder(e.Args[0], time) {
+			marks := f.DisorderWhere(e.Args[0], time, e.Cond)
+			// Of those with one cause, the first in the source stands for all.
+			slices.SortStableFunc(marks, func(a, b *flow.Value) int { return int(lastLocal(a.Trail).Site.Pos - lastLocal(b.Trail).Site.Pos) })
+			for _, mark := range marks {
 				if !mark.Settled && !c.repaired[mark.Trail] && wanted(mark.Trail) && !model.ExposedElsewhere(f, mark) {
 					report(s, mark.Trail, e)
 				}
@@ -91,6 +94,21 @@ func (c *checker) leaks(wanted func(origin *flow.Trail) bool) func(*finding.Set,
 // isLocal reports whether an origin has no further step in this package.
 func isLocal(origin *flow.Trail) bool { return origin.Inner == nil || origin.Inner.Site.Remote != nil }
 
+// lastLocal returns the last step of an origin in this package.
+func lastLocal(origin *flow.Trail) *flow.Trail {
+	for !isLocal(origin) {
+		origin = origin.Inner
+	}
+	return origin
+}
+
+// A fieldCause is a field that one function fills from several maps. It is stable only once all are sorted.
+type fieldCause struct {
+	builder *ast.FuncDecl
+	storer  *flow.Func
+	field   string
+}
+
 // A remoteCause is a range in another package, where one sort serves all the calls of a function.
 type remoteCause struct {
 	caller *flow.Func
@@ -98,11 +116,9 @@ type remoteCause struct {
 }
 
 func report(s *finding.Set, origin *flow.Trail, e *flow.Event) {
-	stand := origin
-	for !isLocal(stand) {
-		stand = stand.Inner
-	}
+	stand := lastLocal(origin)
 	found := finding.Finding{Pos: stand.Site.Pos, Trace: finding.From(origin).Into(e.Steps())}
+	found.Cause = fieldCause{finding.Inside[*ast.FuncDecl](s, found.Pos), s.Func, e.Note}
 	var subject string
 	if _, isCall := s.NodeAt(found.Pos).(*ast.CallExpr); isCall {
 		subject = s.CallName(found.Pos) + "'s result"

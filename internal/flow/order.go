@@ -30,6 +30,24 @@ func KeepsOrder(v *Value) bool {
 // Disorder lists the Unordered marks anywhere in v, settled or not.
 func (f *Func) Disorder(v *Value, time int) []*Value { return f.marksIn(v, time, KeepsOrder) }
 
+// DisorderWhere is Disorder without what v is made of only on other paths than under.
+func (f *Func) DisorderWhere(v *Value, time int, under Cond) (marks []*Value) {
+	if len(f.Disorder(v, time)) == 0 {
+		return nil // spares the work on conditions
+	}
+	roots := []*Value{v}
+	for i := 0; i < len(roots) && i < maxWalk/8; i++ {
+		marks = append(marks, f.marksIn(roots[i], time, func(part *Value) bool {
+			narrowed := f.narrowTo(part, under)
+			if narrowed != part && !slices.Contains(roots, narrowed) {
+				roots = append(roots, narrowed)
+			}
+			return narrowed == part && KeepsOrder(part)
+		})...)
+	}
+	return marks
+}
+
 // OwnDisorder is Disorder without the lists in the fields of a slice's elements.
 func (f *Func) OwnDisorder(v *Value, time int) []*Value {
 	if !v.Type.Is(summary.Slice) {

@@ -103,7 +103,7 @@ func quoting(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
 		}
 		var marks []*flow.Value
 		for _, arg := range m.Args {
-			marks = append(marks, m.Disorder(arg, m.Now())...)
+			marks = append(marks, m.DisorderWhere(arg, m.Now(), m.Path())...)
 		}
 		if len(marks) == 0 {
 			return err
