@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -44,6 +46,18 @@ func (h *holder) name() string {
 		return finding.Spell(path)
 	}
 	return model.ShortName(owner) + "." + finding.Spell(path)
+}
+
+// nameWhere is name with the type that a type switch gives the object under a condition.
+// The cases of a switch share the fields that have one name, and so the owner from the first.
+func (h *holder) nameWhere(f *flow.Func, under flow.Cond) string {
+	path := h.place.Path()
+	for _, e := range f.Events {
+		if e.Kind == flow.Probed && e.Args[0] == h.place.Root() && path[0].Owner.Has(model.Object) && e.Note != "" && f.Implies(under, f.Is(e.Args[0], e.Note)) {
+			return model.ShortName(&flow.Type{Name: e.Note}) + "." + finding.Spell(path)
+		}
+	}
+	return h.name()
 }
 
 // inObject reports whether the holder is known to be in an object, and not only in metadata that is passed around.
@@ -107,6 +121,24 @@ func (h *holder) isScratch(f *flow.Func) bool {
 	return source.Field() == nil || source.Field().Ghost() || !slices.ContainsFunc(slices.Collect(f.SSA.Signature.Results().Variables()), func(result *types.Var) bool {
 		return h.variable().Type.Named(kube.TypeName(result.Type()))
 	})
+}
+
+// passedTo returns the call for which the holder's variable is a literal that is passed by value, or nil.
+func (h *holder) passedTo() *ssa.Call {
+	if h.variable() == nil {
+		return nil
+	}
+	literal, ok := h.variable().Source.(*ssa.Alloc)
+	if !ok || literal.Comment != "complit" || literal.Heap {
+		return nil
+	}
+	for _, user := range *literal.Referrers() {
+		if load, ok := user.(*ssa.UnOp); ok && len(*load.Referrers()) == 1 {
+			call, _ := (*load.Referrers())[0].(*ssa.Call)
+			return call
+		}
+	}
+	return nil
 }
 
 // mirrors reports whether h is in a local copy of the struct that other is in, and is the same field there.

@@ -46,7 +46,7 @@ func check(s *finding.Set, f *flow.Func) {
 		}
 		w := write{f, e, m}
 		live := slices.DeleteFunc(slices.Clone(stores.holders(m)), func(h *holder) bool { return stores.isDropped(h, e) })
-		if holders := w.sharers(live); len(holders) > 1 && !w.areVersions(holders) && !w.judgedInCallee(holders) {
+		if holders := w.sharers(live); len(holders) > 1 && !w.keepsEntry() && !w.areVersions(holders) && !w.judgedInCallee(holders) {
 			report(s, w, holders)
 		}
 	}
@@ -62,7 +62,7 @@ func report(s *finding.Set, w write, holders []*holder) {
 	var trace finding.Trace
 	var names []string
 	for _, h := range holders {
-		name := h.last().name()
+		name := h.last().nameWhere(w.f, w.Cond)
 		if h.event != nil {
 			trace = trace.At(h.pos, name+" gets the map here")
 		}

@@ -21,6 +21,16 @@ type write struct {
 	m *flow.Value
 }
 
+// keepsEntry reports whether the write stores what the entry already has, as when a map is merged into itself.
+func (w write) keepsEntry() bool {
+	entry := w.Args[1]
+	if entry.Kind != summary.Record {
+		return false
+	}
+	old := w.f.Only(w.f.Part(w.f.Load(w.Args[0], w.Time), entry.Fields[0]), w.Cond)
+	return old != nil && old == w.f.Only(w.f.Stored(w.Event), w.Cond)
+}
+
 // sharers picks the holders that a write changes together, all on one path.
 func (w write) sharers(holders []*holder) (sharers []*holder) {
 	under := w.Cond
@@ -61,10 +71,18 @@ func (w write) holds(h *holder, under flow.Cond) flow.Cond {
 // isStopover reports whether a holder is only a variable through which the map passes.
 func (w write) isStopover(h *holder, all []*holder) bool {
 	if len(h.copies) == 0 {
-		return h.isScratch(w.f) || slices.ContainsFunc(all, func(other *holder) bool { return h.mirrors(w.f, other) })
+		return h.isScratch(w.f) || w.isTemporary(h, all) || slices.ContainsFunc(all, func(other *holder) bool { return h.mirrors(w.f, other) })
 	}
 	// A variable stands for the places that it is copied to, as long as those don't have the map.
 	return slices.ContainsFunc(h.reach(), func(made *holder) bool { return made.event == nil || made.event.Time < w.Time })
+}
+
+// isTemporary reports whether a holder is in an argument that is gone by the write, or that only hands an object's map to the callee.
+func (w write) isTemporary(h *holder, all []*holder) bool {
+	call := h.passedTo()
+	return call != nil && (w.Instr != call || !slices.ContainsFunc(all, func(other *holder) bool {
+		return other != h && other.event != nil && len(other.copies) == 0
+	}))
 }
 
 // surprises reports whether a write that comes before the second holder is, by its spelling, meant for only one of the two.

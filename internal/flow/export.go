@@ -14,6 +14,7 @@ type plainKey struct {
 	nonNil    bool
 	tag, text string
 	trail     *Trail
+	mapKey    *Value // tells apart the indices that come from ranges
 }
 
 func (m *summariser) node(n summary.Node) int {
@@ -263,6 +264,10 @@ func (m *summariser) parts(values []*Value, under Cond, depth int) []int {
 func (m *summariser) index(v *Value) int {
 	if m.nameable(v) {
 		return m.leaf(v, bdd.True, 0)
+	}
+	if v.Marked(MapKey) {
+		// As one of the objects, it would count as a mark that callers get.
+		return m.plainNode(plainKey{t: v.Type, tag: "index", mapKey: v})
 	}
 	i, ok := m.objects[v]
 	if !ok {

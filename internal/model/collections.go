@@ -54,7 +54,9 @@ func (m modelled) setNested() *flow.Value {
 
 func (m modelled) copyEntries() *flow.Value {
 	if source := m.Args[1]; m.lib.Type(m.argType(1)).Is(summary.Map) {
-		m.insertUnknown(m.Empty(source, m.Now()).Not())
+		if target := m.Only(m.Args[0], m.Path()); target == nil || target != m.Only(source, m.Path()) {
+			m.insertUnknown(m.Empty(source, m.Now()).Not())
+		}
 	} else {
 		m.insertUnknown(m.Maybe())
 	}
