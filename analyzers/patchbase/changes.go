@@ -4,25 +4,14 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 // changes lists what may have happened to an object from the given time to the patch.
 func (p patch) changes(object *flow.Value, since int) []model.Change {
-	return slices.DeleteFunc(p.h.Changes(object, since-1, p.Time, p.Cond), func(c model.Change) bool { return p.setsBack(c.Event) })
-}
-
-// setsBack reports whether a write gives a field the map that it holds already.
-// Behind an interface may be an Unstructured, whose getters return copies.
-func (p patch) setsBack(write *flow.Event) bool {
-	place, v := write.Args[0], write.Args[1]
-	if write.Kind != flow.Write || !v.Type.Is(summary.Map) || place.Field() == nil || !place.Object().Type.Is(summary.Pointer) {
-		return false
-	}
-	under := p.h.And(write.Cond, p.Cond)
-	v = p.h.Only(v, under)
-	return v != nil && v == p.h.Only(p.h.Load(place, write.Time), under)
+	return slices.DeleteFunc(p.h.Changes(object, since-1, p.Time, p.Cond), func(c model.Change) bool { return model.SetsBack(p.h.Func, c.Event, p.Cond) })
 }
 
 // copiedAt returns the time from which v is a deep copy of original, unless an answer from the server has replaced either since.
@@ -54,7 +43,48 @@ func (p patch) isContent(v, object *flow.Value, time int) bool {
 // unchanged reports whether nothing can have changed an object from the given time to the patch.
 func (p patch) unchanged(object *flow.Value, since int) bool {
 	return len(p.changes(object, since)) == 0 && !slices.ContainsFunc(flow.During(p.h.Events, since, p.Time), func(e *flow.Event) bool {
-		return (e.Kind == flow.Write || e.Kind == flow.Foreign || e.Kind == flow.Havoc) && p.h.Overlap(e.Cond, p.Cond) && p.mayAlias(e, object, since)
+		switch e.Kind {
+		case flow.Write, flow.Foreign, flow.Havoc:
+			return p.h.Overlap(e.Cond, p.Cond) && p.mayAlias(e, object, since)
+		case flow.Called:
+			return e.Instr != p.Instr && p.h.Overlap(e.Cond, p.Cond) && p.mayReach(e, object)
+		}
+		return false
+	})
+}
+
+// mayReach reports whether a call may change the object without being given it.
+func (p patch) mayReach(e *flow.Event, object *flow.Value) bool {
+	switch call := e.Call; {
+	case call.Summary != nil && !call.Summary.Acts, call.Callee != nil && (kube.OnlyReads(call.Callee) || kube.OpOf(call.Callee) != kube.None):
+		return false
+	case call.Callee == nil && call.Summary == nil, call.Summary != nil && !isMadeHere(object):
+		// A callback may have captured it, and a helper may run one.
+		return true
+	}
+	return slices.ContainsFunc(e.Args, func(arg *flow.Value) bool { return p.isObtainedFrom(arg, object, e.Time) })
+}
+
+// isObtainedFrom reports whether v may be a way into the object that an unknown call has returned.
+func (p patch) isObtainedFrom(v, object *flow.Value, time int) (found bool) {
+	p.h.Walk(v, time, func(inner *flow.Value) bool {
+		if inner.Type.Scalar() || inner.Kind == summary.Copy {
+			return false
+		}
+		found = found || inner.Kind == summary.Derived && slices.ContainsFunc(inner.Args, func(arg *flow.Value) bool { return arg.Object() == object })
+		return !found
+	})
+	return found
+}
+
+func isMadeHere(object *flow.Value) bool {
+	return object.Kind == summary.Fresh || object.Kind == summary.Copy
+}
+
+// maySend reports whether a write before the patch may have sent a change. A helper may skip the write if there is nothing to send.
+func (p patch) maySend(c model.Change) bool {
+	return slices.ContainsFunc(p.h.Requests, func(r model.Request) bool {
+		return c.Time < r.Time && r.Time < p.Time && r.Object == c.Object && r.Verb != model.Get && p.h.Overlap(p.h.And(r.Cond, c.Cond), p.Cond)
 	})
 }
 
@@ -62,11 +92,11 @@ func (p patch) unchanged(object *flow.Value, since int) bool {
 func (p patch) mayAlias(write *flow.Event, object *flow.Value, since int) bool {
 	target := write.Args[0].Object()
 	switch {
-	case slices.Contains(slices.Collect(model.Outwards(write.Args[0])), p.Base), target.Kind == summary.Fresh && target.Time > since, p.setsBack(write):
+	case slices.Contains(slices.Collect(model.Outwards(write.Args[0])), p.Base), target.Kind == summary.Fresh && target.Time > since, model.SetsBack(p.h.Func, write, p.Cond):
 		return false
 	case write.Kind == flow.Havoc:
 		// Anything may hold an object from outside. One that is made here is only in what was made from it.
-		return object.Kind != summary.Fresh && object.Kind != summary.Copy || target.Root().Kind == summary.Derived && slices.Contains(target.Root().Args, object)
+		return !isMadeHere(object) || target.Root().Kind == summary.Derived && slices.Contains(target.Root().Args, object)
 	}
 	return target.Type == nil || target.Type.Has(model.API) || target.Kind != summary.Fresh && write.Args[0].Field() == nil || !target.Type.Is(summary.Pointer)
 }

@@ -26,23 +26,38 @@ var Analyzer = rule.New(rule.Rule{
 	Doc:      doc,
 	Severity: rule.Error,
 	Requires: engine.Requires,
-	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
+	Run:      run,
 })
 
-func check(s *finding.Set, f *flow.Func) {
+func run(pass *analysis.Pass) {
+	changed := changedBefore{}
+	noteChanges := func(_ *finding.Set, f *flow.Func) {
+		for _, p := range patchesOf(f) {
+			changed.note(p)
+		}
+	}
+	check := func(s *finding.Set, f *flow.Func) {
+		for _, p := range patchesOf(f) {
+			// A callee that makes the whole mistake has its own finding.
+			if fault, trace := p.diagnose(); fault != "" && (p.Own() || trace != nil) && !changed.hides(p) {
+				s.Add(finding.Finding{Pos: p.Stand, Message: fault, Trace: trace.Into(p.Trail)})
+			}
+		}
+	}
+	finding.Check(pass, noteChanges, check)
+}
+
+func patchesOf(f *flow.Func) (patches []patch) {
 	h := model.HistoryOf(f)
 	if h == nil {
-		return
+		return nil
 	}
 	for _, r := range h.Requests {
-		if r.Base == nil || r.Repeat {
-			continue
-		}
-		// A callee that makes the whole mistake has its own finding.
-		if fault, trace := (patch{h, r}).diagnose(); fault != "" && (r.Own() || trace != nil) {
-			s.Add(finding.Finding{Pos: r.Stand, Message: fault, Trace: trace.Into(r.Trail)})
+		if r.Base != nil && !r.Repeat {
+			patches = append(patches, patch{h, r})
 		}
 	}
+	return patches
 }
 
 // A patch is a request with a base, in the history of its function.
@@ -91,7 +106,7 @@ func (p patch) madeFromObject() finding.Trace {
 
 // late diagnoses a base that was copied at the given time, and still equals the object.
 func (p patch) late(copied int) (string, finding.Trace) {
-	pending := p.h.Pending(p.Object, copied, p.Cond)
+	pending := slices.DeleteFunc(p.h.Pending(p.Object, copied, p.Cond), p.maySend)
 	if len(pending) == 0 {
 		return "", nil
 	}

@@ -187,6 +187,21 @@ func WrittenMap(e *flow.Event) *flow.Value {
 	return nil
 }
 
+// SetsBack reports whether, on the paths of under, an event gives a field the map that it holds already.
+// Behind an interface may be an Unstructured, whose getters return copies.
+func SetsBack(f *flow.Func, e *flow.Event, under flow.Cond) bool {
+	if e.Kind != flow.Write {
+		return false
+	}
+	place, v := e.Args[0], e.Args[1]
+	if !v.Type.Is(summary.Map) || place.Field() == nil || !place.Object().Type.Is(summary.Pointer) {
+		return false
+	}
+	under = f.And(e.Cond, under)
+	v = f.Only(v, under)
+	return v != nil && v == f.Only(f.Load(place, e.Time), under)
+}
+
 // CallOf returns the call during which an event happens, or nil.
 func CallOf(f *flow.Func, e *flow.Event) *flow.Call {
 	i, _ := slices.BinarySearchFunc(f.Events, e.Time, func(other *flow.Event, time int) int { return other.Time - time })
