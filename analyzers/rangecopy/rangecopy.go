@@ -14,6 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine"
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/rule"
 )
 
@@ -49,7 +50,7 @@ func checkCopy(s *finding.Set, variable *ssa.Alloc) {
 	lost, read := flow.UnreadWrites(variable, changes)
 	lost = slices.DeleteFunc(lost, func(writer ssa.Instruction) bool {
 		_, isFill := writer.(*ssa.UnOp)
-		return isFill
+		return isFill || onlySetsBack(s.Func, writer)
 	})
 	var fix *analysis.SuggestedFix
 	// Through a pointer, the other writes would reach the element too.
@@ -72,6 +73,18 @@ func checkCopy(s *finding.Set, variable *ssa.Alloc) {
 			Message: fmt.Sprintf("%s is lost: %s is a copy of the element, and nothing reads it afterwards; write to the element", subject, variable.Comment),
 		})
 	}
+}
+
+// onlySetsBack reports whether an instruction only stores maps that the copy already shares with the element.
+func onlySetsBack(f *flow.Func, writer ssa.Instruction) (does bool) {
+	for _, e := range f.Events {
+		if e.Instr == writer && e.Kind == flow.Write && model.WrittenMap(e) == nil {
+			if does = model.SetsBack(f, e, e.Cond); !does {
+				return false
+			}
+		}
+	}
+	return does
 }
 
 // assigned returns the left side of the statement that a store belongs to, or nil.
