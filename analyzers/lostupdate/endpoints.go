@@ -64,7 +64,7 @@ func (c checker) checkMisdirected(r model.Request, right endpoint) {
 		return
 	}
 	for _, change := range pending {
-		if right.owns(change) && c.isMeant(change, r) && !judgedInCallee(change, r) && !c.maySend(change, right, c.Now()) && !c.isScratch(change, r) {
+		if right.owns(change) && c.isMeant(change, r) && !judgedInCallee(change, r) && !c.maySend(change, right, c.Now()) && !c.isScratch(change, r) && c.sites.precedes(change, r) {
 			c.report(right.category, r, change, nil, fmt.Sprintf("is lost, since %s %s", r.Verb, right.misdirected))
 			return
 		}
@@ -87,7 +87,8 @@ func (c checker) checkOverwritten(r model.Request, to endpoint) {
 			continue
 		}
 		for _, change := range c.Pending(earlier.Object, earlier.Time, replaced) {
-			if to.owns(change) && c.isMeant(change, earlier) && !judgedInCallee(change, r) && !c.maySend(change, to, r.Time) && !c.madeAgain(change, earlier, r) {
+			if to.owns(change) && c.isMeant(change, earlier) && !judgedInCallee(change, r) && !c.maySend(change, to, r.Time) && !c.madeAgain(change, earlier, r) &&
+				c.sites.precedes(change, earlier) {
 				trace := finding.Trace(nil).At(earlier.Stand, earlier.Verb+" answers with the server's version of the object")
 				c.report(overwritten, r, change, trace, fmt.Sprintf("is gone before this %s, since the answer to %s replaced it; make it afterwards", r.Verb, earlier.Verb))
 				return

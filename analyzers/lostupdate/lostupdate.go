@@ -38,9 +38,10 @@ const (
 )
 
 func run(pass *analysis.Pass) {
-	called := map[*ssa.Function]bool{}
+	called, code := map[*ssa.Function]bool{}, sites{}
 	noteCalls := func(_ *finding.Set, f *flow.Func) {
 		for _, e := range f.Events {
+			code.note(e)
 			if e.Kind == flow.Called && e.Call.Code != nil && !engine.InTestFile(pass.Fset, f.SSA.Pos()) {
 				called[cmp.Or(e.Call.Code.Origin(), e.Call.Code)] = true
 			}
@@ -51,7 +52,7 @@ func run(pass *analysis.Pass) {
 		if h == nil {
 			return
 		}
-		c := checker{s, h, map[string][]model.Request{}}
+		c := checker{s, h, code, map[string][]model.Request{}}
 		// The history of an object that is passed in goes on in the callers, who are checked in turn.
 		leftToCallers := !f.Open() && (called[f.SSA] || f.SSA.Parent() != nil)
 		for _, r := range h.Requests {
@@ -72,6 +73,7 @@ func run(pass *analysis.Pass) {
 type checker struct {
 	findings *finding.Set
 	*model.History
+	sites    sites
 	bypasses map[string][]model.Request // by the category of the endpoint
 }
 
