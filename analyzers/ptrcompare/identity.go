@@ -1,6 +1,7 @@
 package ptrcompare
 
 import (
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -33,6 +34,12 @@ func (c comparison) isReplacementTest() bool {
 	return slices.ContainsFunc(c.f.Cases(c.b, c.Cond), func(after flow.Case) bool {
 		return after.Value.Kind == summary.Part && slices.ContainsFunc(before, func(same flow.Case) bool { return same.Value == after.Value && c.f.Overlap(same.Cond, after.Cond) })
 	})
+}
+
+// isHandle reports whether a pointer type has a name of its own, as one does whose target doesn't matter.
+func isHandle(pointer types.Type) bool {
+	_, named := types.Unalias(pointer).(*types.Named)
+	return named
 }
 
 func isVariable(v *flow.Value) bool {

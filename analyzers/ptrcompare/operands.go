@@ -16,7 +16,7 @@ func (c comparison) meansValues(elem types.Type) bool {
 	if !c.mayDiffer(c.a, c.b) || c.hasIdentity(c.a, c.op.X, c.b) || c.hasIdentity(c.b, c.op.Y, c.a) {
 		return false
 	}
-	return c.isPlainValue(elem) || c.sameField() || c.isNew(c.a) || c.isNew(c.b)
+	return c.isPlainValue(elem) && !isHandle(c.op.X.Type()) && !isHandle(c.op.Y.Type()) || c.sameField() || c.isNew(c.a) || c.isNew(c.b)
 }
 
 // mayDiffer reports whether two pointers can be different addresses here, with neither nil.

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
 // isShortcut reports whether the values are compared next, where the addresses differ.
@@ -15,7 +16,7 @@ import (
 func (c comparison) isShortcut() bool {
 	for _, block := range c.blocksIfUnequal() {
 		for _, instr := range block.Instrs {
-			if instr != c.op && decides(instr) && restsOn(instr, c.op.X, 0) && restsOn(instr, c.op.Y, 0) {
+			if instr != c.op && (decides(instr) && restsOn(instr, c.op.X, 0) && restsOn(instr, c.op.Y, 0) || c.validatesBoth(instr)) {
 				return true
 			}
 		}
@@ -53,6 +54,23 @@ func decides(instr ssa.Instruction) bool {
 		return ok && (result.Kind() == types.Bool || result.Kind() == types.Int)
 	}
 	return false
+}
+
+// validatesBoth reports whether an instruction gives both operands to a validator, which judges their values.
+func (c comparison) validatesBoth(instr ssa.Instruction) bool {
+	call, ok := instr.(*ssa.Call)
+	if !ok || kube.TypeName(call.Type()) != "k8s.io/apimachinery/pkg/util/validation/field.ErrorList" {
+		return false
+	}
+	gets := func(operand ssa.Value) bool {
+		return slices.ContainsFunc(call.Call.Args, func(arg ssa.Value) bool {
+			if boxed, ok := arg.(*ssa.MakeInterface); ok {
+				arg = boxed.X
+			}
+			return flow.Alike(arg, operand)
+		})
+	}
+	return gets(c.op.X) && gets(c.op.Y)
 }
 
 // restsOn reports whether an instruction is computed, in a few steps, from an operand of the comparison.
