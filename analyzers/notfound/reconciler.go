@@ -45,12 +45,18 @@ func (r *reconciler) firstFetched() (written string) {
 			err = r.Part(err, flow.Nth(results-1))
 		}
 		for _, found := range model.NotFounds(r.Func, err, e.Cond) {
-			if kind := r.Only(found.Type, found.Cond); kind != nil && kind.Kind == summary.Const && r.byRequest(found.Name, found.Cond) {
-				if found.Verb == model.Get {
-					return kind.Text
-				}
-				written = cmp.Or(written, kind.Text)
+			if !r.byRequest(found.Name, found.Cond) {
+				continue
 			}
+			var name string
+			if kind := r.Only(found.Type, found.Cond); kind != nil && kind.Kind == summary.Const {
+				name = kind.Text
+			}
+			// Even if its type is unknown: a later object of the same name is another one.
+			if found.Verb == model.Get {
+				return name
+			}
+			written = cmp.Or(written, name)
 		}
 		if kind := r.fetchedInto(e); kind != "" {
 			return kind

@@ -208,6 +208,9 @@ func (f *Func) Equal(a, b *Value) Cond {
 		if b.Kind == summary.Const {
 			return f.equalString(key)
 		}
+		if a.IsSentinel() && b.IsMade() || b.IsSentinel() && a.IsMade() {
+			return bdd.False
+		}
 		return f.If(f.Nil(a), f.Nil(b), f.And(f.Nil(b).Not(), f.variable(atom(key))))
 	})
 }

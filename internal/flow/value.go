@@ -278,6 +278,15 @@ func (v *Value) Path() (path []*Field) {
 // Marked reports whether v is a Mark with the given tag.
 func (v *Value) Marked(tag string) bool { return v.Kind == summary.Mark && v.Tag == tag }
 
+// IsSentinel reports whether v is the error in a package variable.
+func (v *Value) IsSentinel() bool { return v.Type.Named("error") && v.Root().Kind == summary.Global }
+
+// IsMade reports whether v was made in sight, as the error of a request is. It is taken to be
+// no sentinel, which gives up the paths on which a summary has lost track of one.
+func (v *Value) IsMade() bool {
+	return v.Kind == summary.Record || v.Kind == summary.Unknown && v.NonNil
+}
+
 // FromInput reports whether, on some path, v is an input or a part or copy of one.
 func (v *Value) FromInput() bool { return v.fromInput }
 

@@ -92,8 +92,3 @@ func IsQueueMethod(callee types.Object, name string) bool {
 func IsHash(name string) bool {
 	return name == "hash.Hash" || name == "hash.Hash32" || name == "hash.Hash64" || name == "hash/maphash.Hash"
 }
-
-// IsDynamic reports whether the method belongs to the dynamic client, which returns nil with an error.
-func IsDynamic(method types.Object) bool {
-	return method.Pkg() != nil && method.Pkg().Path() == "k8s.io/client-go/dynamic"
-}

@@ -171,7 +171,8 @@ func (m modelled) mergeFrom() *flow.Value {
 // typedResult returns content where ok holds, and elsewhere what the client returns with an error.
 func (m modelled) typedResult(ok flow.Cond, content *flow.Value) *flow.Value {
 	t := m.resultType(0)
-	if kube.IsDynamic(m.Callee) {
+	if t.Named(kube.Unstructured) {
+		// The dynamic client, or a project's wrapper of it.
 		return m.Choice(ok, m.Fresh(t, content), m.failedNil())
 	}
 	failure := m.failure(m.Name())

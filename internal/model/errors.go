@@ -159,9 +159,8 @@ func (m modelled) errorf() *flow.Value {
 
 // translates reports whether a known NotFound is wrapped with a sentinel, which callers then test instead.
 func (m modelled) translates(causes, args []*flow.Value) bool {
-	isSentinel := func(err *flow.Value) bool { return err.Root().Kind == summary.Global }
-	return slices.ContainsFunc(causes, isSentinel) && slices.ContainsFunc(quoted(args), func(err *flow.Value) bool {
-		return !isSentinel(err) && m.Implies(m.Path(), m.holdsNotFound(err))
+	return slices.ContainsFunc(causes, (*flow.Value).IsSentinel) && slices.ContainsFunc(quoted(args), func(err *flow.Value) bool {
+		return !err.IsSentinel() && m.Implies(m.Path(), m.holdsNotFound(err))
 	})
 }
 
@@ -239,8 +238,7 @@ func (l *Library) boxedError(f *flow.Func, v *flow.Value, from types.Type) *flow
 
 func (m modelled) errorText() *flow.Value { return m.Compute(errorText, m.Call, m.Args[0]) }
 
-// isError takes an error that was made in sight, as that of a request is, to be no other error.
-// That gives up the paths on which it wraps the target.
+// isError gives up the paths on which an error that was made in sight wraps the target.
 func (m modelled) isError() *flow.Value {
 	err, target := m.Args[0], m.Args[1]
 	is := m.And(m.Nil(err).Not(), m.Holds(m.Compute(flow.Opaque, m.Call, err, target)))
@@ -248,7 +246,7 @@ func (m modelled) isError() *flow.Value {
 		switch {
 		case c.Value == target:
 			is = m.Or(is, c.Cond)
-		case c.Value.Kind == summary.Record || c.Value.Kind == summary.Unknown && c.Value.NonNil:
+		case c.Value.IsMade():
 			is = m.And(is, c.Cond.Not())
 		}
 	}

@@ -74,7 +74,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		} else if c.Copy != nil {
 			w.Through = c.Copy.Trail
 		}
-		if w.Origin != nil && !vetted(f, e, c.Value) && !guardedVaguely(f, e, c.Value) {
+		if w.Origin != nil && !vetted(f, e, c.Value) && !guardedVaguely(f, e, c.Value) && !matched(f, e, w) {
 			witnesses = append(witnesses, w)
 		}
 	}
@@ -126,6 +126,19 @@ func vetted(f *flow.Func, e *flow.Event, v *flow.Value) bool {
 		return result.Kind == summary.Derived && result.Tag == flow.Opaque && !result.Type.Is(summary.String) && !result.Type.Is(summary.Struct) &&
 			(call.Call.Callee == nil || !kube.Reports(call.Call.Callee)) && (result.Type.Is(summary.Bool) || result.Type.Named("error")) &&
 			slices.ContainsFunc(call.Args, func(arg *flow.Value) bool { return arg == v || arg == e.Args[0] })
+	})
+}
+
+// matched reports whether the paths of a witness all take an entry of its map to equal a variable.
+// Only an empty one would, which is no likelier than an empty constant.
+func matched(f *flow.Func, e *flow.Event, w Witness) bool {
+	if e.Kind != flow.MapWrite || w.Literal() {
+		return false
+	}
+	isEntry := func(v *flow.Value) bool { return v.Kind == summary.Choice && v.Args[0].Within(e.Args[0]) }
+	return slices.ContainsFunc(flow.During(f.Events, 0, e.Time), func(test *flow.Event) bool {
+		return test.Kind == flow.Compared && test.Args[1].Kind != summary.Const && test.Args[1].Kind != summary.Zero && test.Args[0].Kind != summary.Const &&
+			isEntry(test.Args[0]) != isEntry(test.Args[1]) && f.Implies(w.Cond, f.Equal(test.Args[0], test.Args[1]))
 	})
 }
 
@@ -213,9 +226,9 @@ func Contradiction(f *flow.Func, deref *flow.Event, v *flow.Value) *flow.Event {
 		}
 	}
 	for _, test := range tests {
-		// A test of one of several values says little about each, and a later pass tests another element.
+		// A test of one of several values says little about each, and another pass or loop tests another element.
 		late := test.Time > deref.Time
-		if panics == bdd.False || test.Args[0] != deref.Args[0] && f.Only(test.Args[0], test.Cond) != v || test.Repeat != deref.Repeat ||
+		if panics == bdd.False || test.Args[0] != deref.Args[0] && f.Only(test.Args[0], test.Cond) != v || test.Repeat != deref.Repeat || test.Loop != nil && !within(deref.Loop, test.Loop) ||
 			late && (!deref.Own() || v.Kind != summary.Input && v.Kind != summary.Zero && !OfAPI(v.Field())) {
 			continue
 		}
@@ -224,6 +237,13 @@ func Contradiction(f *flow.Func, deref *flow.Event, v *flow.Value) *flow.Event {
 		}
 	}
 	return nil
+}
+
+func within(loop, outer *flow.Loop) bool {
+	for loop != nil && loop != outer {
+		loop = loop.Parent
+	}
+	return loop != nil
 }
 
 // ShortName returns a type's name without its package.
