@@ -111,7 +111,7 @@ func (c *chainSplitter) switchChain(stmt ast.SwitchStmt) ast.Stmt {
 	body := stmt.Body
 	for ; len(clauses) > maxArms; clauses = clauses[maxArms:] {
 		rest := &ast.SwitchStmt{Tag: stmt.Tag, Body: new(ast.BlockStmt)}
-		body.List = append(clauses[:maxArms:maxArms], &ast.CaseClause{Body: []ast.Stmt{c.group(rest)}})
+		body.List = slices.Concat(clauses[:maxArms], []ast.Stmt{&ast.CaseClause{Body: []ast.Stmt{c.group(rest)}}})
 		body = rest.Body
 	}
 	body.List = clauses

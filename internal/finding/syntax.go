@@ -122,11 +122,12 @@ func (s *Set) NilTrace(w model.Witness, e *flow.Event) Trace {
 		case flow.LeftOut:
 			first.text = Describe(w.Value, "the field") + first.text
 		case flow.Declared:
-			if w.Value.Text != "" {
+			switch {
+			case w.Value.Text != "":
 				first.text = w.Value.Text + " is left unset here"
-			} else if first.site.Remote == nil {
+			case first.site.Remote == nil:
 				*first = s.declaration(first.site.Pos)
-			} else {
+			default:
 				first.text = nilHere
 			}
 		}

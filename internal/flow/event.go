@@ -15,13 +15,13 @@ type Reach uint8
 const (
 	// Local events stay in their function.
 	Local Reach = iota
-	// A Need is replayed in callers if its first argument comes from an input.
+	// Need events are replayed in callers if their first argument comes from an input.
 	Need
-	// A ValueNeed is a Need that stands on the call if its argument is the input itself.
+	// ValueNeed is a Need that stands on the call if its argument is the input itself.
 	ValueNeed
-	// A HeldNeed is replayed for each input that its argument holds, however deep.
+	// HeldNeed is replayed for each input that its argument holds, however deep.
 	HeldNeed
-	// An Effect is too, and keeps its order and its tie to the function's results.
+	// Effect is replayed like a Need, and keeps its order and its tie to the function's results.
 	Effect
 )
 

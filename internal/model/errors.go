@@ -86,9 +86,9 @@ func traced(f *flow.Func, err *flow.Value) flow.Cond {
 // wrapped returns a new error around the first traced one of the causes.
 func wrapped(f *flow.Func, causes []flow.Case, transparent bool, how string) *flow.Value {
 	result := f.Something(errorType)
-	for i := len(causes) - 1; i >= 0; i-- {
-		cause := causes[i].Value
-		where := f.And(causes[i].Cond, f.And(traced(f, cause), f.Nil(cause).Not()))
+	for _, c := range slices.Backward(causes) {
+		cause := c.Value
+		where := f.And(c.Cond, f.And(traced(f, cause), f.Nil(cause).Not()))
 		if where == bdd.False {
 			continue
 		}
