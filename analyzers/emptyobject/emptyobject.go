@@ -50,13 +50,25 @@ func cause(failure *flow.Value) any { return failure.Trail.Site }
 func checkNilResult(s *finding.Set, f *flow.Func, e *flow.Event) {
 	for _, w := range model.Nils(f, e) {
 		// Errors of other things are often dropped because they can't happen.
-		if w.Value.Tag == model.Failed && (w.Value.Type.Has(model.API) || errorTestedLater(f, e, w.Cond)) {
+		if w.Value.Tag == model.Failed && (w.Value.Type.Has(model.API) || errorTestedLater(f, e, w.Cond)) && comesWithError(f, w) {
 			s.Add(finding.Finding{
 				Pos: e.Stand, Cause: cause(w.Value), Trace: s.NilTrace(w, e),
 				Message: fmt.Sprintf("the %s is nil if %s failed, and then this use panics; return or skip on the error first", model.ShortName(w.Value.Type), s.CallName(w.Origin.Site.Pos)),
 			})
 		}
 	}
+}
+
+// comesWithError reports whether the call that returned a nil can have failed on the paths
+// of the witness. The summary of a large function may have lost that tie.
+func comesWithError(f *flow.Func, w model.Witness) bool {
+	return !slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+		if e.Kind != flow.Called || e.Stand != w.Origin.Site.Pos || e.Call.Result == nil || e.Loop != nil {
+			return false
+		}
+		last := e.Call.Signature.Results().Len() - 1
+		return last > 0 && f.ResultType(e.Call, last).Named("error") && f.Implies(w.Cond, f.Nil(f.Part(e.Call.Result, flow.Nth(last))))
+	})
 }
 
 // checkNilField reports the dereference of a pointer field that is nil only because the object is empty.
@@ -164,7 +176,8 @@ func errorTestedLater(f *flow.Func, e *flow.Event, failed flow.Cond) bool {
 			continue
 		}
 		if i := slices.IndexFunc(next.Args, func(v *flow.Value) bool { return v.Type.Named("error") }); i >= 0 {
-			return f.Implies(f.And(e.Cond, failed), f.Nil(next.Args[i]).Not())
+			isNil := f.Nil(next.Args[i])
+			return !f.Overlap(f.And(e.Cond, failed), isNil) && f.Overlap(e.Cond, isNil)
 		}
 	}
 	return false

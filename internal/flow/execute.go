@@ -3,6 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"go/types"
 	"iter"
 	"path/filepath"
 	"runtime"
@@ -21,9 +22,14 @@ func Execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries
 	if len(fn.Blocks) > MaxBlocks {
 		return nil, nil, fmt.Errorf("more than %d basic blocks", MaxBlocks)
 	}
-	for _, shallow := range []bool{false, true} {
+	// Each attempt hears less of the callees than the one before.
+	attempts := []struct {
+		shallow   bool
+		summaries Summaries
+	}{{false, summaries}, {true, summaries}, {true, func(*ssa.Function, *types.Func) *summary.Summary { return nil }}}
+	for _, attempt := range attempts {
 		f = &Func{
-			Table: bdd.New(workLimit(fn)), SSA: fn, Callers: callers, lib: lib, summaries: summaries, shallow: shallow,
+			Table: bdd.New(workLimit(fn)), SSA: fn, Callers: callers, lib: lib, summaries: attempt.summaries, shallow: attempt.shallow,
 			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 		}
 		err = Contain(func() {
