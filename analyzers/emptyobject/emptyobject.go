@@ -34,14 +34,29 @@ func check(s *finding.Set, f *flow.Func) {
 	for _, e := range f.Events {
 		switch e.Kind {
 		case flow.Deref:
-			checkNilResult(s, f, e)
-			checkNilField(s, f, e)
+			if mayBeZero(f, e, func(zero *flow.Value) bool { return zero.Tag == model.Failed }) {
+				checkNilResult(s, f, e)
+			}
+			if mayBeZero(f, e, func(zero *flow.Value) bool { return zero.Home != nil }) {
+				checkNilField(s, f, e)
+			}
 		case flow.Loaded:
 			checkEmptyField(s, f, e)
 		case flow.Compared:
 			checkProof(s, f, e)
 		}
 	}
+}
+
+// mayBeZero spares the costly questions about paths for the many pointers that are no such zero on any.
+func mayBeZero(f *flow.Func, e *flow.Event, wanted func(*flow.Value) bool) (found bool) {
+	isWanted := func(v *flow.Value) bool { return v.Kind == summary.Zero && wanted(v) }
+	f.Walk(e.Args[0], e.Time, func(v *flow.Value) bool {
+		passes := v.Kind == summary.Choice || v.Kind == summary.Copy
+		found = found || isWanted(v) || passes && slices.ContainsFunc(v.Args, isWanted)
+		return passes && !found
+	})
+	return found
 }
 
 // cause is the call that failed. Each pass of a loop and each caller has its own mark for it.

@@ -45,11 +45,12 @@ const (
 )
 
 func check(s *finding.Set, f *flow.Func) {
+	origins := rule.Enabled(s.Pass, absent) || rule.Enabled(s.Pass, optional) || rule.Enabled(s.Pass, unset)
 	for _, e := range f.Events {
 		if e.Kind != flow.Deref || e.Args[0].Type != nil && !e.Args[0].Type.Is(summary.Pointer) {
 			continue
 		}
-		if !checkTests(s, f, e) {
+		if !checkTests(s, f, e) && origins {
 			checkOrigins(s, f, e)
 		}
 	}

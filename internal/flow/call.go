@@ -213,12 +213,22 @@ func (f *Func) Compute(tag string, call *Call, args ...*Value) *Value {
 	return earlier.result
 }
 
-// Invokes reports whether the summarised function calls its parameter with the given index.
+// Invokes reports whether the summarised function calls its parameter with the given
+// index, and does not hand it an API object that it knows nothing about, such as one from a channel.
 func Invokes(s *summary.Summary, param int) bool {
 	return slices.ContainsFunc(s.Steps, func(step summary.Step) bool {
 		callee := s.Nodes[step.Args[0]]
-		return step.Kind == invoke.name && callee.Kind == summary.Input && int(callee.Int) == param
+		return step.Kind == invoke.name && callee.Kind == summary.Input && int(callee.Int) == param &&
+			!slices.ContainsFunc(step.Args[2:], func(arg int) bool { return isStranger(s, arg) })
 	})
+}
+
+func isStranger(s *summary.Summary, arg int) bool {
+	n := s.Nodes[arg]
+	if n.Kind == summary.Fresh && len(n.Args) == 1 {
+		return isStranger(s, n.Args[0])
+	}
+	return n.Kind == summary.Unknown && n.Type.Has(^summary.Traits(0))
 }
 
 // runLoopBodies runs the body of a range over a function, which go/ssa passes as a closure.
