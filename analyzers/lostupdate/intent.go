@@ -15,7 +15,8 @@ func (c checker) isMeant(change model.Change, r model.Request) bool {
 		(change.In("Status") || !c.fillsDefault(change))
 }
 
-// carriesOver reports whether a change takes its field from the version of the object that r sends, so that the server has it already.
+// carriesOver reports whether a change takes its field from the version of the object that r sends,
+// or its status from a live one, so that the server has it already.
 func (c checker) carriesOver(change model.Change, r model.Request) bool {
 	under := c.And(change.Cond, r.Cond)
 	versions := c.Sources(c.Load(c.Address(change.Object, model.Meta, model.VersionField), r.Time), under)
@@ -27,7 +28,19 @@ func (c checker) carriesOver(change model.Change, r model.Request) bool {
 			}
 			owner = owner.Parent()
 		}
-		return slices.ContainsFunc(versions, func(version flow.Case) bool { return version.Value.Within(owner) })
+		return owner.Root().Marked(model.Fetched) && change.In("Status") && !r.WritesStatus() && c.fetchesItself(change) || slices.ContainsFunc(versions, func(version flow.Case) bool { return version.Value.Within(owner) })
+	})
+}
+
+// fetchesItself reports whether an earlier Get reads the changed object's name into another variable.
+func (c checker) fetchesItself(change model.Change) bool {
+	names := func(object *flow.Value) []flow.Case {
+		return c.Sources(c.Load(c.Address(object, model.Meta, model.NameField), change.Time), change.Cond)
+	}
+	return slices.ContainsFunc(flow.During(c.Events, 0, change.Time), func(e *flow.Event) bool {
+		return e.Kind == model.Requested && e.Note == model.Get && e.Args[0] != change.Object && slices.ContainsFunc(names(e.Args[0]), func(theirs flow.Case) bool {
+			return slices.ContainsFunc(names(change.Object), func(ours flow.Case) bool { return ours.Value == theirs.Value })
+		})
 	})
 }
 

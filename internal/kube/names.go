@@ -28,6 +28,7 @@ const (
 	Unstructured = MetaV1 + "/unstructured.Unstructured"
 	Quantity     = machinery + "/api/resource.Quantity"
 	Namespace    = builtIn + "core/v1.Namespace"
+	VolumeClaim  = builtIn + "core/v1.PersistentVolumeClaim"
 	Tombstone    = Cache + ".DeletedFinalStateUnknown"
 	Result       = controllerRuntime + "/pkg/reconcile.Result"
 	Request      = controllerRuntime + "/pkg/reconcile.Request"

@@ -70,6 +70,7 @@ var statusKinds = set(
 // Defaulted lists, by built-in type, the optional pointers that the server sets, always or
 // for the variants in which code reads them.
 var Defaulted = map[string]string{
+	"admission/v1.AdmissionReview":               "Request",
 	"admissionregistration/v1.MutatingWebhook":   "FailurePolicy MatchPolicy TimeoutSeconds NamespaceSelector ObjectSelector ReinvocationPolicy",
 	"admissionregistration/v1.ValidatingWebhook": "FailurePolicy MatchPolicy TimeoutSeconds NamespaceSelector ObjectSelector",
 	"apps/v1.DaemonSetSpec":                      "RevisionHistoryLimit",

@@ -194,6 +194,11 @@ func alwaysSet(v *flow.Value) bool {
 	switch {
 	case field.Traits&Filled != 0, field.Owner.Named(kube.Unstructured):
 		return true
+	case field.Traits&Required != 0:
+		// A new object has no status, whatever that demands.
+		return field.Type.Is(summary.Map) && !slices.ContainsFunc(path, func(outer *flow.Field) bool { return outer.Name == "Status" })
+	case field.Name == "Requests" && len(path) > 2 && path[len(path)-3].Owner.Named(kube.VolumeClaim):
+		return root.Kind == summary.Mark // validation demands a size
 	case field.Traits&ServerDefault != 0:
 		return !slices.ContainsFunc(path, func(outer *flow.Field) bool {
 			return outer.Owner.Name != "" && kube.SkipsDefaults(outer.Owner.Name, field.Owner.Name)

@@ -35,6 +35,8 @@ const (
 	Filled
 	// Holder is a field of an ordinary struct that holds a stored object.
 	Holder
+	// Required is a field of an own type that is not optional, so that its CRD demands it.
+	Required
 )
 
 // Type implements flow.Library.
@@ -173,7 +175,10 @@ func (l *Library) Field(owner types.Type, index int) *flow.Field {
 			field.Traits |= ServerDefault
 		}
 	case kube.Named(owner) != nil:
-		field.Traits = l.Markers(kube.Named(owner).Obj()).traitsOf(field.Name)
+		markers := l.Markers(kube.Named(owner).Obj())
+		if field.Traits = markers.traitsOf(field.Name); field.Traits == 0 && markers != nil && !markers.Ordinary && json != "" && json != "-" {
+			field.Traits = Required
+		}
 	}
 	l.fields[key] = field
 	return field
