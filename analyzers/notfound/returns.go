@@ -1,10 +1,12 @@
 package notfound
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/finding"
@@ -78,9 +80,19 @@ func escapesByPlace(s *finding.Set, r *reconciler, returned *flow.Event, all []m
 	}
 	order := []string{get, write, deleted, other}
 	for _, escapes := range byPlace {
-		slices.SortStableFunc(escapes, func(a, b escape) int { return slices.Index(order, a.category) - slices.Index(order, b.category) })
+		slices.SortStableFunc(escapes, func(a, b escape) int {
+			return cmp.Or(a.remoteness()-b.remoteness(), slices.Index(order, a.category)-slices.Index(order, b.category))
+		})
 	}
 	return byPlace
+}
+
+// remoteness ranks an escape by the calls on its way: a request deep in a helper is the likeliest not to run for this caller.
+func (e escape) remoteness() int {
+	if e.category == other {
+		return math.MaxInt32
+	}
+	return e.Origin.Trail.Len()
 }
 
 // describe words the first of the escapes at one place. They are complete if no other NotFound comes there.

@@ -22,14 +22,18 @@ type Trail struct {
 
 // Within returns t with one more step around it. A full trail gives up its former outermost step.
 func (t *Trail) Within(site Site, text, subject string) *Trail {
-	steps := 0
-	for s := t; s != nil; s = s.Inner {
-		steps++
-	}
-	if steps >= maxTrail {
+	if t.Len() >= maxTrail {
 		t = t.Inner
 	}
 	return &Trail{Site: site, Text: text, Subject: subject, Inner: t}
+}
+
+// Len counts the steps.
+func (t *Trail) Len() (steps int) {
+	for ; t != nil; t = t.Inner {
+		steps++
+	}
+	return steps
 }
 
 // Innermost returns the last step.
