@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"errors"
 	"go/types"
 	"reflect"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/model"
@@ -57,11 +59,21 @@ func (p *Package) Each(check func(*flow.Func)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, f := range p.funcs {
-		f.Reset()
-		if err := flow.Contain(func() { check(f) }); err != nil {
+		err := question(f, check)
+		if errors.Is(err, bdd.ErrWorkLimit) {
+			if alone, failed := f.Alone(); failed == nil {
+				err = question(alone, check)
+			}
+		}
+		if err != nil {
 			p.skipped = append(p.skipped, Skip{f.SSA, err})
 		}
 	}
+}
+
+func question(f *flow.Func, check func(*flow.Func)) error {
+	f.Reset()
+	return flow.Contain(func() { check(f) })
 }
 
 // Type describes a type as the model sees it. It is for use within Each.

@@ -24,12 +24,17 @@ func Execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries
 	}
 	// Each attempt hears less of the callees than the one before.
 	attempts := []struct {
+		work      int
 		shallow   bool
 		summaries Summaries
-	}{{false, summaries}, {true, summaries}, {true, func(*ssa.Function, *types.Func) *summary.Summary { return nil }}}
+	}{
+		{attemptLimit(fn), false, summaries},
+		{attemptLimit(fn), true, summaries},
+		{workLimit(fn), true, noSummaries},
+	}
 	for _, attempt := range attempts {
 		f = &Func{
-			Table: bdd.New(workLimit(fn)), SSA: fn, Callers: callers, lib: lib, summaries: attempt.summaries, shallow: attempt.shallow,
+			Table: bdd.New(attempt.work), SSA: fn, Callers: callers, lib: lib, summaries: attempt.summaries, shallow: attempt.shallow,
 			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 		}
 		err = Contain(func() {
@@ -45,6 +50,14 @@ func Execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries
 		return nil, nil, err
 	}
 	return f, s, nil
+}
+
+func noSummaries(*ssa.Function, *types.Func) *summary.Summary { return nil }
+
+// Alone executes f's function again with its callees unknown, for a record that is cheaper to question.
+func (f *Func) Alone() (*Func, error) {
+	alone, _, err := Execute(f.SSA, f.Callers, f.lib, noSummaries)
+	return alone, err
 }
 
 // Contain runs do, and returns the work limit or a panic as an error.

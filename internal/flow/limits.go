@@ -41,3 +41,7 @@ const (
 
 // workLimit returns the number of steps that executing or questioning fn may take.
 func workLimit(fn *ssa.Function) int { return 3_000_000 + 1_000*len(fn.Blocks) }
+
+// attemptLimit returns the steps for an execution that has a cheaper one to fall back on. A short
+// function that needs more is lost in its callees' pointers, and its record would be too large to question.
+func attemptLimit(fn *ssa.Function) int { return min(150_000+10_000*len(fn.Blocks), workLimit(fn)) }
