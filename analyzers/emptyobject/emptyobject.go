@@ -124,8 +124,7 @@ func checkPlace(s *finding.Set, f *flow.Func, e *flow.Event, place flow.Case) {
 // trustsCache reports whether a function that has no error to return asks only whether a Get of
 // controller-runtime found nothing. That is the only failure of a client that reads a synced cache.
 func trustsCache(f *flow.Func, failure *flow.Value) bool {
-	results := f.SSA.Signature.Results()
-	if model.FromTypedClient(failure) || results.Len() > 0 && kube.TypeName(results.At(results.Len()-1).Type()) == "error" {
+	if model.FromTypedClient(failure) || kube.ReturnsError(f.SSA.Signature) {
 		return false
 	}
 	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {

@@ -40,11 +40,11 @@ func templateOf(f *flow.Func, v *flow.Value, under flow.Cond) (t template) {
 		t.text, t.constants = v.Text, []string{v.Text}
 	case v.Kind != summary.Derived:
 		return holeFor(v)
-	case v.Tag == flow.Concat, v.Tag == flow.Mixed && v.Text == "" && len(v.Args) == 1:
+	case v.Tag == flow.Concat, v.IsConversion():
 		for _, piece := range v.Args {
 			add(piece)
 		}
-	case v.Tag == model.Formatted && fitsFormat(v.Args):
+	case v.Tag == flow.Formatted && fitsFormat(v.Args):
 		return formatted(f, v.Args[0].Text, v.Args[1:], under)
 	case v.Tag == flow.Mixed && v.Text == "Appendf" && v.Args[0].Kind == summary.Zero && fitsFormat(v.Args[1:]):
 		return formatted(f, v.Args[1].Text, v.Args[2:], under)

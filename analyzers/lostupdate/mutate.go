@@ -55,7 +55,7 @@ func isContent(path []*flow.Field) bool {
 // madeOnce lists the kinds whose content is set for creation on purpose: it is generated, or the server refuses to change it.
 var madeOnce = []string{
 	"k8s.io/api/batch/v1.Job",
-	"k8s.io/api/core/v1.PersistentVolumeClaim",
+	kube.VolumeClaim,
 	"k8s.io/api/core/v1.Pod",
 	"k8s.io/api/core/v1.Secret",
 }

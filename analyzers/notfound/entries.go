@@ -10,7 +10,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 // entries finds a package's reconcilers: Reconcile methods and the like, and workqueue sync functions.
@@ -71,7 +70,7 @@ func (n *entries) follow(f *flow.Func, isKey func(*flow.Value) bool, depth int) 
 			key := index + len(code.Params) - len(e.Args) // a bound method has its receiver first
 			if code.Parent() != nil && e.Call.Code != nil || usesQueue(callee) {
 				n.follow(callee, func(v *flow.Value) bool { return v == callee.Inputs[key] }, depth+1)
-			} else if returnsError(code) {
+			} else if kube.ReturnsError(code.Signature) {
 				n.syncKeys[code] = key
 			}
 		}
@@ -95,7 +94,7 @@ func keyIn(f *flow.Func, v *flow.Value, under flow.Cond) *flow.Value {
 	if only := f.Only(v, under); only != nil {
 		v = only
 	}
-	if v.Kind == summary.Derived && v.Tag == flow.Mixed && v.Text == "" && len(v.Args) == 1 {
+	if v.IsConversion() {
 		return keyIn(f, v.Args[0], under)
 	}
 	return v.Root()
@@ -105,11 +104,6 @@ func usesQueue(f *flow.Func) bool {
 	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
 		return e.Kind == flow.Called && e.Call.Callee != nil && kube.IsQueueMethod(e.Call.Callee, "AddRateLimited")
 	})
-}
-
-func returnsError(fn *ssa.Function) bool {
-	results := fn.Signature.Results()
-	return results.Len() > 0 && kube.TypeName(results.At(results.Len()-1).Type()) == "error"
 }
 
 // reconciler returns f as a reconciler, or nil if it is none.
@@ -144,7 +138,7 @@ func (n *entries) reconciler(f *flow.Func) *reconciler {
 func isReconcile(f *flow.Func) bool {
 	signature := f.SSA.Signature
 	params, results := signature.Params(), signature.Results()
-	if !returnsError(f.SSA) || results.Len() != 2 || kube.TypeName(results.At(0).Type()) != kube.Result || params.Len() == 0 || params.Len() > 2 {
+	if !kube.ReturnsError(signature) || results.Len() != 2 || kube.TypeName(results.At(0).Type()) != kube.Result || params.Len() == 0 || params.Len() > 2 {
 		return false
 	}
 	if params.Len() == 2 && kube.TypeName(params.At(0).Type()) != "context.Context" {

@@ -1,7 +1,6 @@
 package rangecopy
 
 import (
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -19,7 +18,7 @@ func fills(variable *ssa.Alloc) map[ssa.Instruction][]flow.FieldPath {
 		for _, user := range *address.Referrers() {
 			switch user := user.(type) {
 			case *ssa.FieldAddr:
-				if name := fieldName(user); name != "" {
+				if name := flow.FieldName(user); name != "" {
 					visit(user, append(slices.Clip(path), name))
 				}
 			case *ssa.Store:
@@ -41,15 +40,6 @@ func fills(variable *ssa.Alloc) map[ssa.Instruction][]flow.FieldPath {
 		}
 	}
 	return found
-}
-
-func fieldName(address *ssa.FieldAddr) string {
-	if pointer, ok := address.X.Type().Underlying().(*types.Pointer); ok {
-		if fields, ok := pointer.Elem().Underlying().(*types.Struct); ok {
-			return fields.Field(address.Field).Name()
-		}
-	}
-	return ""
 }
 
 func liesIn(address, outer ssa.Value) bool {

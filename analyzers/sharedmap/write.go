@@ -1,7 +1,6 @@
 package sharedmap
 
 import (
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -118,8 +117,7 @@ func (w write) names(field *flow.Field) bool {
 		return false
 	}
 	address, ok := load.X.(*ssa.FieldAddr)
-	return ok && field.Owner.Named(kube.TypeName(address.X.Type())) &&
-		kube.Named(address.X.Type()).Underlying().(*types.Struct).Field(address.Field).Name() == field.Name
+	return ok && field.Owner.Named(kube.TypeName(address.X.Type())) && flow.FieldName(address) == field.Name
 }
 
 // judgedInCallee reports whether the callee that writes also shares the map, and can see that it does.

@@ -1,7 +1,6 @@
 package tombstone
 
 import (
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -45,7 +44,7 @@ func (h *handlers) index(s *finding.Set, f *flow.Func) {
 		for _, instr := range block.Instrs {
 			switch instr := instr.(type) {
 			case *ssa.Store:
-				if role := roleOf(instr.Addr); role&kube.DeleteHandler != 0 || role&kube.Filter != 0 && fieldName(instr.Addr) == "FilterFunc" {
+				if role := roleOf(instr.Addr); role&kube.DeleteHandler != 0 || role&kube.Filter != 0 && flow.FieldName(instr.Addr) == "FilterFunc" {
 					h.stores = append(h.stores, instr)
 				}
 			case *ssa.Call:
@@ -79,17 +78,8 @@ func generic(fn *ssa.Function) *ssa.Function {
 	return fn
 }
 
-func fieldName(address ssa.Value) string {
-	if field, ok := address.(*ssa.FieldAddr); ok && kube.Named(field.X.Type()) != nil {
-		if fields, ok := kube.Named(field.X.Type()).Underlying().(*types.Struct); ok {
-			return fields.Field(field.Field).Name()
-		}
-	}
-	return ""
-}
-
 func roleOf(address ssa.Value) kube.Role {
-	if name := fieldName(address); name == "DeleteFunc" || name == "FilterFunc" || name == "Handler" {
+	if name := flow.FieldName(address); name == "DeleteFunc" || name == "FilterFunc" || name == "Handler" {
 		return kube.FieldRole(kube.TypeName(address.(*ssa.FieldAddr).X.Type()), name)
 	}
 	return 0
@@ -114,7 +104,7 @@ func filterBefore(handler ssa.Value, depth int) ssa.Value {
 				continue
 			}
 			for _, sibling := range *user.Addr.(*ssa.FieldAddr).X.Referrers() {
-				if field, ok := sibling.(*ssa.FieldAddr); ok && fieldName(field) == "FilterFunc" && len(storedAt(field)) > 0 {
+				if field, ok := sibling.(*ssa.FieldAddr); ok && flow.FieldName(field) == "FilterFunc" && len(storedAt(field)) > 0 {
 					return storedAt(field)[0]
 				}
 			}

@@ -86,7 +86,7 @@ func (u *uses) note(fn *ssa.Function, instr ssa.Instruction, operand *ssa.Value)
 	case *ssa.Store:
 		if field, ok := instr.Addr.(*ssa.FieldAddr); ok {
 			if owner := kube.Named(field.X.Type()); owner != nil {
-				u.roles[fn] |= kube.FieldRole(kube.TypeName(owner), owner.Underlying().(*types.Struct).Field(field.Field).Name())
+				u.roles[fn] |= kube.FieldRole(kube.TypeName(owner), flow.FieldName(field))
 			}
 		}
 		// A local variable that literals capture is still only called here.

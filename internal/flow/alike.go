@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -32,4 +33,16 @@ func Alike(a, b ssa.Value) bool {
 		return ok && a.Call.Method == b.Call.Method && Alike(a.Call.Value, b.Call.Value) && slices.EqualFunc(a.Call.Args, b.Call.Args, Alike)
 	}
 	return a == b
+}
+
+// FieldName returns the name of the field that v is the address of, or "".
+func FieldName(v ssa.Value) string {
+	if address, ok := v.(*ssa.FieldAddr); ok {
+		if pointer, ok := address.X.Type().Underlying().(*types.Pointer); ok {
+			if fields, ok := pointer.Elem().Underlying().(*types.Struct); ok {
+				return fields.Field(address.Field).Name()
+			}
+		}
+	}
+	return ""
 }

@@ -247,8 +247,8 @@ func (f *Func) emptyText(v *Value) (empty Cond, known bool) {
 			empty = f.And(empty, f.Equal(piece, f.String("")))
 		}
 		return empty, true
-	case v.Tag == Mixed && v.Text == "" && len(v.Args) == 1 && v.Args[0].Type.Is(summary.Slice):
-		return f.Empty(v.Args[0], v.Time), true // a conversion of bytes
+	case v.IsConversion() && v.Args[0].Type.Is(summary.Slice):
+		return f.Empty(v.Args[0], v.Time), true
 	}
 	return bdd.False, v.Tag == Formatted && hasPlainText(v.Args[0])
 }

@@ -278,6 +278,11 @@ func (v *Value) Path() (path []*Field) {
 // Marked reports whether v is a Mark with the given tag.
 func (v *Value) Marked(tag string) bool { return v.Kind == summary.Mark && v.Tag == tag }
 
+// IsConversion reports whether v is Args[0] as another type.
+func (v *Value) IsConversion() bool {
+	return v.Kind == summary.Derived && v.Tag == Mixed && v.Text == "" && len(v.Args) == 1
+}
+
 // IsSentinel reports whether v is the error in a package variable.
 func (v *Value) IsSentinel() bool { return v.Type.Named("error") && v.Root().Kind == summary.Global }
 

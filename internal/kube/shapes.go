@@ -49,7 +49,7 @@ var (
 func ShapeOf(method *types.Func) Op {
 	signature := method.Signature()
 	results := signature.Results()
-	if signature.Recv() == nil || results.Len() == 0 || TypeName(results.At(results.Len()-1).Type()) != "error" {
+	if signature.Recv() == nil || !ReturnsError(signature) {
 		return None
 	}
 	if results.Len() == 2 && TypeName(results.At(0).Type()) == Cache+".ResourceEventHandlerRegistration" {
@@ -65,6 +65,12 @@ func ShapeOf(method *types.Func) Op {
 		}
 	}
 	return generatedOp(method, params)
+}
+
+// ReturnsError reports whether the last result is an error.
+func ReturnsError(signature *types.Signature) bool {
+	results := signature.Results()
+	return results.Len() > 0 && TypeName(results.At(results.Len()-1).Type()) == "error"
 }
 
 func clientOp(method *types.Func, params []string) Op {

@@ -240,15 +240,17 @@ func (m modelled) decode() *flow.Value {
 	if m.Signature.Variadic() {
 		args = args[:len(args)-1]
 	}
+	object := args[len(args)-1]
+	m.Overwrite(object)
 	// Decoders keep what their target already holds.
-	if object := args[len(args)-1]; object.Type.Has(Object) && m.Read(object).Kind == summary.Zero {
+	if object.Type.Has(Object) && m.Read(object).Kind == summary.Zero {
 		m.Set(object, m.fetched(Fetched, object.Type.Element()))
 	} else {
 		m.Havoc(object)
 	}
 	// No JSON is empty, so a lookup that missed ends in the error.
 	if data := args[0]; m.Callee.Pkg().Path() == "encoding/json" && m.lib.Type(m.argType(0)).Is(summary.Slice) {
-		if data.Kind == summary.Derived && data.Tag == flow.Mixed && data.Text == "" && len(data.Args) == 1 {
+		if data.IsConversion() {
 			data = data.Args[0]
 		}
 		return m.errorUnless(m.And(m.Empty(data, m.Now()).Not(), m.Maybe()))

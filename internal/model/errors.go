@@ -115,7 +115,7 @@ func quoted(values []*flow.Value) (errs []*flow.Value) {
 		switch {
 		case v.Type.Named("error"):
 			errs = append(errs, v)
-		case v.Kind == summary.Derived && (v.Tag == errorText || v.Tag == Formatted || v.Tag == flow.Concat) && len(errs) == 0:
+		case v.Kind == summary.Derived && (v.Tag == errorText || v.Tag == flow.Formatted || v.Tag == flow.Concat) && len(errs) == 0:
 			errs = quoted(v.Args)
 		}
 	}

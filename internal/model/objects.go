@@ -209,17 +209,5 @@ func (m modelled) deepCopyInto() *flow.Value {
 	return nil
 }
 
-// overwriting notes that a decoder writes to its target, which only options follow.
-func overwriting(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
-	return func(m modelled) *flow.Value {
-		target := len(m.Args) - 1
-		if m.Signature.Variadic() {
-			target--
-		}
-		m.Overwrite(m.Args[target])
-		return perform(m)
-	}
-}
-
 // MetaMaps are the maps in an object's metadata.
 var MetaMaps = []*flow.Field{metaField("Labels", stringMapType), metaField("Annotations", stringMapType)}

@@ -21,7 +21,7 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.StoreGet:        modelled.storeGet,
 	kube.NewStore:        modelled.newStore,
 	kube.AddHandler:      modelled.addHandler,
-	kube.Decode:          overwriting(parsing(modelled.decode)),
+	kube.Decode:          parsing(modelled.decode),
 	kube.RetryOnConflict: modelled.retryOnConflict,
 	kube.Retry:           modelled.retryOnError,
 	kube.Poll:            modelled.poll,

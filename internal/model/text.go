@@ -9,9 +9,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
-// Formatted tags the string that the format Args[0] makes of the other Args.
-const Formatted = flow.Formatted
-
 // FormatVerb matches a verb in a format, or "%%".
 var FormatVerb = regexp.MustCompile(`%[-+# 0-9.*\[\]]*[a-zA-Z%]`)
 
@@ -54,9 +51,11 @@ func (m modelled) combine() *flow.Value {
 	return result
 }
 
-func (m modelled) format() *flow.Value { return m.Compute(Formatted, m.Call, m.spread()...) }
+func (m modelled) format() *flow.Value { return m.Compute(flow.Formatted, m.Call, m.spread()...) }
 
-func (m modelled) itoa() *flow.Value { return m.Compute(Formatted, m.Call, m.String("%d"), m.Args[0]) }
+func (m modelled) itoa() *flow.Value {
+	return m.Compute(flow.Formatted, m.Call, m.String("%d"), m.Args[0])
+}
 
 func (m modelled) writeText() *flow.Value {
 	writer, args := m.Args[0], m.spread()[1:]
