@@ -14,15 +14,17 @@ const program = "behaviour"
 
 // misbehaviour is how the outcome of each scenario starts before the fixes.
 var misbehaviour = map[string]string{
-	"loopaddr":        "picked [sage sage]",
-	"maporder":        "two runs differ",
-	"nilmap":          "panic: assignment to entry in nil map",
-	"notfound/delete": "retried",
-	"notfound/get":    "retried",
-	"notfound/write":  "retried",
-	"ptrcompare":      "equal specs differ",
-	"rangecopy":       "rows are 1",
-	"tombstone":       "panic: interface conversion",
+	"loopaddr":         "picked [sage sage]",
+	"maporder":         "two runs differ",
+	"nilmap":           "panic: assignment to entry in nil map",
+	"notfound/delete":  "retried",
+	"notfound/get":     "retried",
+	"notfound/write":   "retried",
+	"notfound/wrapped": "retried",
+	"notfound/helper":  "retried",
+	"ptrcompare":       "equal specs differ",
+	"rangecopy":        "rows are 1",
+	"tombstone":        "panic: interface conversion",
 }
 
 // unfixed is the same for the scenarios that have no fix, and for their silent counterparts.
@@ -50,6 +52,17 @@ func checkBehaviour(t *testing.T, f fixed) {
 		if !strings.HasPrefix(before[name], want) {
 			t.Errorf("%s: got %q, want %q", name, before[name], want)
 		}
+	}
+	kept := 0
+	for name, want := range before {
+		if strings.HasPrefix(name, "kept/") {
+			if kept++; after[name] != want {
+				t.Errorf("the fixes change %s from %q to %q", name, want, after[name])
+			}
+		}
+	}
+	if kept == 0 {
+		t.Error("no scenario pins what the fixes must keep")
 	}
 	for name, want := range misbehaviour {
 		if !strings.HasPrefix(before[name], want) {

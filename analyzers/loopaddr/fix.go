@@ -30,7 +30,7 @@ func copyFirst(s *finding.Set, leaked []*variable) *analysis.SuggestedFix {
 
 func (v *variable) changesInBody(f *flow.Func) bool {
 	this := variables{v.name.Pos(): v}
-	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
+	return !f.RanAll() || edit.Assigns(v.info, v.body, v.info.Defs[v.name]) || slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
 		return (e.Kind == flow.Write || e.Kind == flow.Havoc) && this.at(e.Args[0]) != nil && v.encloses(flow.Pos(e.Instr))
 	})
 }

@@ -5,18 +5,18 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/edit"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
 )
 
 // sortKeys returns the fix that ranges over the sorted keys, or nil.
-func sortKeys(pass *analysis.Pass, loop *ast.RangeStmt) *analysis.SuggestedFix {
-	fix := edit.At(pass, loop.Pos())
-	if loop.Tok != token.DEFINE || !fix.Since("go1.23") || !hasOrderedKeys(pass.TypesInfo.TypeOf(loop.X)) || !edit.Pure(loop.X) || !keepsMap(pass.TypesInfo, loop) {
+func sortKeys(s *finding.Set, loop *ast.RangeStmt) *analysis.SuggestedFix {
+	fix := edit.At(s.Pass, loop.Pos())
+	if loop.Tok != token.DEFINE || !fix.Since("go1.23") || !hasOrderedKeys(s.TypesInfo.TypeOf(loop.X)) || !keepsMap(s, loop) {
 		return nil
 	}
 	m, key := fix.Source(loop.X), loop.Key.(*ast.Ident).Name
@@ -25,18 +25,14 @@ func sortKeys(pass *analysis.Pass, loop *ast.RangeStmt) *analysis.SuggestedFix {
 	}
 	fix.ReplaceRange(loop.Key.Pos(), loop.X.End(),
 		fmt.Sprintf("_, %s := range %sSorted(%sKeys(%s))", key, fix.Import("slices", "slices", "stdslices"), fix.Import("maps", "maps", "stdmaps"), m))
-	if value, ok := loop.Value.(*ast.Ident); ok && value.Name != "_" {
-		first := loop.Body.List[0]
-		if pass.TypesInfo.Scopes[loop.Body].Lookup(value.Name) != nil || pass.Fset.Position(first.Pos()).Line == pass.Fset.Position(loop.Body.Pos()).Line {
+	if value := valueOf(loop); value != nil {
+		if s.TypesInfo.Scopes[loop.Body].Lookup(value.Name) != nil {
 			return nil
 		}
 		if _, isStar := loop.X.(*ast.StarExpr); isStar {
 			m = "(" + m + ")"
 		}
-		// It goes above any comment on the first statement.
-		file := pass.Fset.File(loop.Pos())
-		indent := strings.Repeat("\t", file.Position(first.Pos()).Column-1)
-		fix.Insert(file.LineStart(file.PositionFor(loop.Body.Pos(), false).Line+1), fmt.Sprintf("%s%s := %s[%s]\n", indent, value.Name, m, key))
+		fix.Prepend(loop.Body, fmt.Sprintf("%s := %s[%s]", value.Name, m, key))
 	}
 	return fix.Done("Range over the sorted keys")
 }
@@ -51,51 +47,22 @@ func hasOrderedKeys(t types.Type) bool {
 	return ok && key.Info()&(types.IsString|types.IsInteger) != 0
 }
 
-// keepsMap reports whether, in each pass, the ranged expression still names the same map with the same keys.
-func keepsMap(info *types.Info, loop *ast.RangeStmt) bool {
-	// named holds the expression, and the variables and fields on the way to it.
-	named := map[string]bool{}
-	for node := range ast.Preorder(loop.X) {
-		if ident, ok := node.(*ast.Ident); ok && info.Scopes[loop].Lookup(ident.Name) != nil {
-			return false
-		}
-		if e, ok := node.(ast.Expr); ok {
-			named[types.ExprString(e)] = true
-		}
+// keepsMap reports whether the loop leaves the map's entries alone, and each pass can look its value up again.
+func keepsMap(s *finding.Set, loop *ast.RangeStmt) bool {
+	f := s.FuncAt(loop.X.Pos())
+	if f == nil {
+		return false
 	}
-	isNamed := func(e ast.Expr) bool { return named[types.ExprString(ast.Unparen(e))] }
-	for node := range ast.Preorder(loop.Body) {
-		if slices.ContainsFunc(changedBy(info, node), isNamed) {
-			return false
-		}
+	ranged, body := finding.InstrAt[*ssa.Range](f, loop.For), f.Stretch(loop.Body.Pos(), loop.End())
+	if ranged == nil || !body.Keeps(ranged.X) {
+		return false
 	}
-	return true
+	return valueOf(loop) == nil || edit.Pure(loop.X) && body.KeepsOperand(ranged.X) && edit.KeepsNames(s.TypesInfo, loop.X, loop)
 }
 
-// changedBy lists the expressions that a node may assign to, or write through.
-func changedBy(info *types.Info, node ast.Node) (changed []ast.Expr) {
-	switch node := node.(type) {
-	case *ast.AssignStmt:
-		for _, target := range node.Lhs {
-			if entry, ok := target.(*ast.IndexExpr); ok {
-				changed = append(changed, entry.X)
-			}
-		}
-		return append(changed, node.Lhs...)
-	case *ast.IncDecStmt:
-		return []ast.Expr{node.X}
-	case *ast.UnaryExpr:
-		if node.Op == token.AND {
-			return []ast.Expr{node.X}
-		}
-	case *ast.CallExpr:
-		if name, ok := node.Fun.(*ast.Ident); ok && info.Uses[name] == types.Universe.Lookup("len") {
-			return nil
-		}
-		if method, ok := node.Fun.(*ast.SelectorExpr); ok && info.Selections[method] != nil {
-			changed = append(changed, method.X)
-		}
-		return append(changed, node.Args...)
+func valueOf(loop *ast.RangeStmt) *ast.Ident {
+	if value, ok := loop.Value.(*ast.Ident); ok && value.Name != "_" {
+		return value
 	}
 	return nil
 }

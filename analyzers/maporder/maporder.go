@@ -126,7 +126,7 @@ func report(s *finding.Set, origin *flow.Trail, e *flow.Event) {
 			found.Cause = remoteCause{s.Func, *inner}
 		}
 	} else if loop := finding.Inside[*ast.RangeStmt](s, found.Pos); loop != nil {
-		subject, found.Node, found.Fix = "this range over "+finding.Text(loop.X), loop, sortKeys(s.Pass, loop)
+		subject, found.Node, found.Fix = "this range over "+finding.Text(loop.X), loop, sortKeys(s, loop)
 	} else {
 		return
 	}

@@ -3,23 +3,26 @@ package nilmap
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/edit"
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
-// allocateFirst returns the fix that makes the map before the write, if the new map
-// ends up where the old one would have been.
-func allocateFirst(s *finding.Set, m ast.Expr, w model.Witness, e *flow.Event) *analysis.SuggestedFix {
-	stmt := edit.Listed(s.Enclosing(e.Stand))
-	if stmt == nil || !edit.Pure(m) || !s.TypesInfo.Types[m].Assignable() || !unconditional(stmt) || !reachesOwner(s, m, w, e) {
+// allocateFirst returns the fix that makes the map m before the write at pos. It changes only
+// the paths that would panic, and the new map must reach all that would have had the old one.
+func allocateFirst(s *finding.Set, m ast.Expr, pos token.Pos) *analysis.SuggestedFix {
+	f, stmt := s.FuncAt(pos), edit.Listed(s.Enclosing(pos))
+	if f == nil || stmt == nil || !edit.Pure(m) || !s.TypesInfo.Types[m].Assignable() || !unconditional(stmt) {
+		return nil
+	}
+	operand, at := surelyWritten(f, pos)
+	if operand == nil || !s.IsSoleHolder(m, operand, finding.Site{Func: f, Event: at}) {
 		return nil
 	}
 	fix := edit.At(s.Pass, stmt.Pos())
@@ -42,56 +45,26 @@ func unconditional(stmt ast.Stmt) bool {
 	return false
 }
 
-func reachesOwner(s *finding.Set, m ast.Expr, w model.Witness, e *flow.Event) bool {
-	switch m := ast.Unparen(m).(type) {
-	case *ast.StarExpr, *ast.IndexExpr:
-		return true
-	case *ast.SelectorExpr:
-		selection := s.TypesInfo.Selections[m]
-		return selection == nil || selection.Indirect() || reachesOwner(s, m.X, w, e)
-	case *ast.Ident:
-		variable, ok := s.TypesInfo.Uses[m].(*types.Var)
-		if !ok || variable.Kind() == types.ParamVar || variable.Kind() == types.RecvVar || e.Instr.Pos() != e.Stand {
-			return false
+// surelyWritten returns the one map to which the instruction at pos writes whenever it is nil, and the
+// instruction's first event. A call that may write nothing would turn a nil map into an empty one.
+func surelyWritten(f *flow.Func, pos token.Pos) (operand ssa.Value, first *flow.Event) {
+	events := slices.DeleteFunc(f.Stretch(pos, pos+1).Events, func(e *flow.Event) bool { return e.Repeat })
+	for _, e := range events {
+		if update, ok := e.Instr.(*ssa.MapUpdate); ok {
+			return update.Map, e
 		}
-		if !isMap(variable.Type()) {
-			return isOriginal(s, variable)
+		if e.Kind == flow.Called {
+			first = e
 		}
-		return ownsMap(s.Func, w, e)
-	}
-	return false
-}
-
-// isOriginal reports whether a struct variable starts as a value of its own, and not as a copy of another.
-func isOriginal(s *finding.Set, variable *types.Var) bool {
-	for _, node := range s.Enclosing(variable.Pos()) {
-		switch node := node.(type) {
-		case *ast.ValueSpec:
-			return !slices.ContainsFunc(node.Values, isCopied)
-		case *ast.AssignStmt:
-			return !slices.ContainsFunc(node.Rhs, isCopied)
-		case ast.Stmt:
-			return false
+		if e.Kind != flow.MapWrite || first == nil || !f.Overlap(e.Cond, f.Nil(e.Args[0])) {
+			continue
 		}
+		i := slices.Index(first.Args, e.Args[0])
+		if i < 0 || operand != nil || first.Instr.(ssa.CallInstruction).Common().IsInvoke() || !e.Args[0].Type.Is(summary.Map) ||
+			!f.Implies(f.And(first.Cond, f.Nil(e.Args[0])), e.Cond) || first.Call.Summary != nil && first.Call.Summary.Strays {
+			return nil, nil
+		}
+		operand = first.Call.Instr.Common().Args[i]
 	}
-	return false
-}
-
-func isCopied(e ast.Expr) bool {
-	switch e.(type) {
-	case *ast.CompositeLit, *ast.CallExpr:
-		return false
-	}
-	return true
-}
-
-// ownsMap reports whether a local variable is the only holder of its nil map.
-func ownsMap(f *flow.Func, w model.Witness, e *flow.Event) bool {
-	v := e.Args[0]
-	if cloned := v.Kind == summary.Copy && v.Tag != model.Detached; v.Home != nil || !cloned && (!w.Literal() || w.Value.Text != "" || w.Value.Tag != "") {
-		return false
-	}
-	return !slices.ContainsFunc(f.Events, func(other *flow.Event) bool {
-		return other.Kind == flow.Write && other.Time < e.Time && other.Args[0].Kind == summary.Address && f.Stored(other) == v
-	})
+	return operand, first
 }

@@ -66,7 +66,7 @@ func check(s *finding.Set, f *flow.Func) {
 		}
 		// One guard serves the later writes to the same map on its paths.
 		if written != nil && !f.Implies(e.Cond, guarded[e.Args[0]]) {
-			found.Fix = allocateFirst(s, written, w, e)
+			found.Fix = allocateFirst(s, written, e.Stand)
 			guarded[e.Args[0]] = f.Or(guarded[e.Args[0]], e.Cond)
 		}
 		s.Add(found)

@@ -19,8 +19,9 @@ type entries struct {
 	funcs      map[*ssa.Function]*flow.Func
 	// inField lists the functions that are stored in a field.
 	inField map[*flow.Field][]*ssa.Function
-	workers []*flow.Func
-	retries bool
+	// workers take keys from a queue, and followed are those and the functions between them and a sync function.
+	workers, followed []*flow.Func
+	retries           bool
 	// syncKeys is the index of each sync function's key among its inputs.
 	syncKeys map[*ssa.Function]int
 }
@@ -54,6 +55,7 @@ func (n *entries) scan(s *finding.Set, f *flow.Func) {
 // follow marks the functions that a worker hands its key to.
 func (n *entries) follow(f *flow.Func, isKey func(*flow.Value) bool, depth int) {
 	const deepest = 3
+	n.followed = append(n.followed, f)
 	for _, e := range f.Events {
 		if e.Kind != flow.Called || depth > deepest {
 			continue
@@ -124,6 +126,9 @@ func (n *entries) reconciler(f *flow.Func) *reconciler {
 		key = len(f.SSA.Params) - 1
 	}
 	r := &reconciler{Func: f, request: f.Inputs[key]}
+	if isSync {
+		r.workers = n.followed
+	}
 	if r.request.Type.Has(model.Object) {
 		r.kind = r.request.Type.Name
 	} else if recv := f.SSA.Signature.Recv(); recv != nil {

@@ -1,6 +1,7 @@
 package notfound
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -9,47 +10,90 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/edit"
 	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
-// filter returns the fix for the escapes at one place, if one repairs them all.
-func filter(s *finding.Set, r *reconciler, pos token.Pos, escapes []escape, complete bool) *analysis.SuggestedFix {
-	fix := edit.At(s.Pass, pos)
-	if !fix.Available(kube.Client) {
+// filter returns the fix for the escapes at one return, if one repairs them all and hides nothing else.
+func filter(s *finding.Set, r *reconciler, returned *flow.Event, escapes []escape) *analysis.SuggestedFix {
+	fix := edit.At(s.Pass, returned.Stand)
+	if r.isWatched(s) {
 		return nil
 	}
-	var filtered []ast.Expr
-	for _, e := range escapes {
-		var expr ast.Expr
-		switch {
-		case e.category == deleted:
-			expr = deleteCall(s, r, e)
-		case e.category != other && e.Flattened == nil && complete && !slices.ContainsFunc(escapes, func(e escape) bool { return e.category == other }):
-			// Filtering any earlier would let the code go on with an object that is gone.
-			if ret := finding.Inside[*ast.ReturnStmt](s, pos); ret != nil && len(ret.Results) == r.SSA.Signature.Results().Len() {
-				expr = ret.Results[len(ret.Results)-1]
-			}
-		}
-		if expr == nil {
+	if !slices.ContainsFunc(escapes, func(e escape) bool { return e.category == deleted }) {
+		// Filtering any earlier would let the code go on with an object that is gone.
+		ret := finding.Inside[*ast.ReturnStmt](s, returned.Stand)
+		if ret == nil || len(ret.Results) != len(returned.Args) || !r.onlyMeansGone(s, returned, escapes) || !filterReturn(s, fix, ret) {
 			return nil
 		}
-		if !slices.Contains(filtered, expr) {
-			filtered = append(filtered, expr)
-		}
+		return fix.Done("Ignore NotFound")
 	}
-	for _, expr := range filtered {
-		fix.Insert(expr.Pos(), fix.Import(kube.Client, "client", "ctrlclient")+"IgnoreNotFound(")
-		fix.Insert(expr.End(), ")")
+	var filtered []*ast.CallExpr
+	for _, e := range escapes {
+		// A helper may have other callers, and the names in scope differ there.
+		call, ok := s.NodeAt(e.Origin.Trail.Site.Pos).(*ast.CallExpr)
+		if !ok || e.category != deleted || e.Origin.Trail.Inner != nil || finding.Inside[*ast.ForStmt](s, call.Pos()) != nil || !r.mayGoOn(returned, e) {
+			return nil
+		}
+		if !slices.Contains(filtered, call) && !filterCall(s, fix, call) {
+			return nil
+		}
+		filtered = append(filtered, call)
 	}
 	return fix.Done("Ignore NotFound")
 }
 
-// deleteCall returns the Delete of an escape if that is in the reconciler itself: a helper
-// may have other callers, and the names in scope differ there.
-func deleteCall(s *finding.Set, r *reconciler, e escape) ast.Expr {
-	trail := e.Origin.Trail
-	if call, ok := s.NodeAt(trail.Site.Pos).(*ast.CallExpr); ok && trail.Inner == nil && r.SSA.Syntax().Pos() <= call.Pos() {
-		return call
+func filterReturn(s *finding.Set, fix *edit.Fix, ret *ast.ReturnStmt) bool {
+	err := ret.Results[len(ret.Results)-1]
+	call, isCall := err.(*ast.CallExpr)
+	wraps := isCall && kube.WrapsError(s.Callee(call))
+	if !wraps && fix.Imports(kube.Client) {
+		ignore(fix, err)
+		return true
 	}
-	return nil
+	if wraps {
+		i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return kube.TypeName(s.TypesInfo.TypeOf(arg)) == "error" })
+		if i < 0 || !s.Func.Stretch(ret.Pos(), ret.End()).Idle() {
+			return false
+		}
+		err = call.Args[i]
+	}
+	if _, isVariable := err.(*ast.Ident); !isVariable || edit.Listed(s.Enclosing(ret.Pos())) != ret || !fix.Available(kube.APIErrors) {
+		return false
+	}
+	others := ""
+	for _, result := range ret.Results[:len(ret.Results)-1] {
+		others += fix.Source(result) + ", "
+	}
+	fix.Before(ret, fmt.Sprintf("if %s {", isNotFound(fix, err)), "\treturn "+others+"nil", "}")
+	return true
+}
+
+func filterCall(s *finding.Set, fix *edit.Fix, call *ast.CallExpr) bool {
+	if fix.Imports(kube.Client) {
+		ignore(fix, call)
+		return true
+	}
+	// Without controller-runtime, the test of "if err := Delete(); err != nil" is narrowed.
+	branch := finding.Inside[*ast.IfStmt](s, call.Pos())
+	if branch == nil || branch.Else != nil || !fix.Available(kube.APIErrors) {
+		return false
+	}
+	init, _ := branch.Init.(*ast.AssignStmt)
+	test, _ := branch.Cond.(*ast.BinaryExpr)
+	if init == nil || test == nil || init.Tok != token.DEFINE || init.Rhs[0] != call || test.Op != token.NEQ ||
+		fix.Source(test.X) != fix.Source(init.Lhs[0]) || !s.TypesInfo.Types[test.Y].IsNil() {
+		return false
+	}
+	fix.Insert(test.End(), " && !"+isNotFound(fix, test.X))
+	return true
+}
+
+func ignore(fix *edit.Fix, err ast.Expr) {
+	fix.Insert(err.Pos(), fix.Import(kube.Client, "client", "ctrlclient")+"IgnoreNotFound(")
+	fix.Insert(err.End(), ")")
+}
+
+func isNotFound(fix *edit.Fix, err ast.Expr) string {
+	return fix.Import(kube.APIErrors, "apierrors", "k8serrors") + "IsNotFound(" + fix.Source(err) + ")"
 }

@@ -19,6 +19,8 @@ type reconciler struct {
 	request *flow.Value
 	// kind is the name of the reconciled type, if that is known.
 	kind string
+	// workers are the functions that hand a sync function its key, and get its error.
+	workers []*flow.Func
 }
 
 // byRequest reports whether name is the one in the request.

@@ -33,7 +33,11 @@ func checkReturns(s *finding.Set, r *reconciler) {
 		byPlace := escapesByPlace(s, r, e, all)
 		for _, pos := range slices.Sorted(maps.Keys(byPlace)) {
 			escapes := byPlace[pos]
-			findings = append(findings, describe(s, r, pos, escapes, pos == e.Stand && len(escapes) == len(all)))
+			found := describe(s, pos, escapes)
+			if pos == e.Stand {
+				found.Fix = filter(s, r, e, escapes)
+			}
+			findings = append(findings, found)
 			requests = append(requests, r.requestOf(escapes[0]))
 			returns[requests[len(requests)-1]]++
 		}
@@ -95,8 +99,8 @@ func (e escape) remoteness() int {
 	return e.Origin.Trail.Len()
 }
 
-// describe words the first of the escapes at one place. They are complete if no other NotFound comes there.
-func describe(s *finding.Set, r *reconciler, pos token.Pos, escapes []escape, complete bool) finding.Finding {
+// describe words the first of the escapes at one place.
+func describe(s *finding.Set, pos token.Pos, escapes []escape) finding.Finding {
 	first := escapes[0]
 	found := finding.Finding{Pos: pos, Category: first.category, Cause: first.Origin}
 	if statement := finding.Inside[ast.Stmt](s, pos); statement != nil {
@@ -120,6 +124,5 @@ func describe(s *finding.Set, r *reconciler, pos token.Pos, escapes []escape, co
 	case other:
 		found.Message = "the NotFound of a Get of another object is returned, and is retried with backoff until that exists; handle it if it may be missing"
 	}
-	found.Fix = filter(s, r, pos, escapes, complete)
 	return found
 }

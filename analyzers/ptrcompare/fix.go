@@ -106,6 +106,8 @@ func partsOf(t types.Type) (p parts) {
 		switch t := t.Underlying().(type) {
 		case interface{ Elem() types.Type }:
 			visit(t.Elem())
+		case *types.Interface:
+			p.unexported = true // in whatever it holds
 		case *types.Struct:
 			for field := range t.Fields() {
 				p.unexported = p.unexported || !field.Exported()

@@ -147,11 +147,3 @@ func holds(f *flow.Func, v *flow.Value, time int, wanted func(*flow.Value) bool)
 	})
 	return found
 }
-
-// isCached reports whether the element belongs to an informer, so that writing to it would be worse.
-func isCached(f *flow.Func, variable *ssa.Alloc) bool {
-	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
-		return e.Kind == flow.Write && e.Args[0].Source == variable &&
-			holds(f, e.Args[1], e.Time, func(v *flow.Value) bool { return v.Root().Marked(model.Cached) })
-	})
-}

@@ -6,60 +6,81 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/edit"
 	"github.com/ctrlvet/ctrlvet/internal/finding"
 )
 
-// writeThrough returns the fix that turns the copy declared at pos into a pointer to the element.
-func writeThrough(s *finding.Set, pos token.Pos) *analysis.SuggestedFix {
-	path := s.Enclosing(pos)
+// writeThrough returns the fix that turns a copy into a pointer to the element. The element must stay
+// where and as it is for as long as the copy is used.
+func writeThrough(s *finding.Set, copied *ssa.Alloc) *analysis.SuggestedFix {
+	path := s.Enclosing(copied.Pos())
 	name, ok := path[0].(*ast.Ident)
-	if !ok || s.TypesInfo.Defs[name] == nil {
+	slice := sliceOf(copied)
+	if !ok || s.TypesInfo.Defs[name] == nil || slice == nil || s.MayBeShared(s.Func, s.Func.ValueOf(slice), s.Func.Now()) {
 		return nil
 	}
-	variable, fix := s.TypesInfo.Defs[name], edit.At(s.Pass, pos)
-	var scope ast.Node
-	var slice ast.Expr
+	variable, fix := s.TypesInfo.Defs[name], edit.At(s.Pass, name.Pos())
+	if _, isStruct := variable.Type().Underlying().(*types.Struct); !isStruct || edit.Assigns(s.TypesInfo, path[len(path)-2], variable) {
+		return nil
+	}
 	switch declaration := path[1].(type) {
 	case *ast.RangeStmt:
-		if scope, slice = declaration.Body, declaration.X; !pointIntoRange(s, fix, declaration, name) {
+		// The range goes on over the old slice if the body replaces it, and an index does not.
+		body := s.Func.Stretch(declaration.Body.Pos(), declaration.End())
+		if !body.Keeps(slice) || !body.KeepsOperand(slice) || !pointIntoRange(s, fix, declaration, name) {
 			return nil
 		}
+		adaptUses(s, fix, declaration.Body, variable)
 	case *ast.AssignStmt:
 		element, ok := declaration.Rhs[0].(*ast.IndexExpr)
 		if !ok || len(declaration.Lhs) != 1 {
 			return nil
 		}
-		scope, slice = path[2], element.X
 		fix.Insert(element.Pos(), "&")
+		if last := adaptUses(s, fix, path[2], variable); !s.Func.Stretch(declaration.End(), endOfUse(s, path[2], last)).Keeps(slice) {
+			return nil
+		}
 	default:
-		return nil
-	}
-	_, isSlice := s.TypesInfo.TypeOf(slice).Underlying().(*types.Slice)
-	_, isStruct := variable.Type().Underlying().(*types.Struct)
-	if !isSlice || !isStruct || !edit.Pure(slice) {
-		return nil
-	}
-	lastUse := adaptUses(s, fix, scope, variable)
-	if assigns(scope, name, name.End(), scope.End()) || mayChange(s, scope, slice, name.End(), lastUse) {
 		return nil
 	}
 	return fix.Done("Make " + name.Name + " point to the element")
 }
 
-func pointIntoRange(s *finding.Set, fix *edit.Fix, loop *ast.RangeStmt, name *ast.Ident) bool {
-	// The range goes on over the old slice if the body replaces it.
-	if loop.Value != name || s.TypesInfo.Scopes[loop.Body].Lookup(name.Name) != nil || assigns(loop.Body, loop.X, loop.Pos(), loop.End()) {
-		return false
-	}
-	for node := range ast.Preorder(loop.X) {
-		if ident, ok := node.(*ast.Ident); ok && s.TypesInfo.Scopes[loop].Lookup(ident.Name) != nil {
-			return false
+// sliceOf returns the slice of whose element a variable is a copy, or nil.
+func sliceOf(variable *ssa.Alloc) ssa.Value {
+	for _, user := range *variable.Referrers() {
+		if store, ok := user.(*ssa.Store); ok && store.Addr == variable {
+			if load, ok := store.Val.(*ssa.UnOp); ok {
+				if element, ok := load.X.(*ssa.IndexAddr); ok && isSlice(element.X.Type()) {
+					return element.X
+				}
+			}
 		}
+	}
+	return nil
+}
+
+func isSlice(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Slice)
+	return ok
+}
+
+// endOfUse returns the end of the statement of scope that has the last use of a variable, since that may be a loop.
+func endOfUse(s *finding.Set, scope ast.Node, last token.Pos) token.Pos {
+	path := s.Enclosing(last)
+	if i := slices.Index(path, scope); i > 0 {
+		return path[i-1].End()
+	}
+	return scope.End()
+}
+
+func pointIntoRange(s *finding.Set, fix *edit.Fix, loop *ast.RangeStmt, name *ast.Ident) bool {
+	if loop.Value != name || s.TypesInfo.Scopes[loop.Body].Lookup(name.Name) != nil || !edit.Pure(loop.X) || !edit.KeepsNames(s.TypesInfo, loop.X, loop) {
+		return false
 	}
 	index := loop.Key.(*ast.Ident).Name
 	if index == "_" {
@@ -96,50 +117,4 @@ func adaptUses(s *finding.Set, fix *edit.Fix, scope ast.Node, variable types.Obj
 		return true
 	})
 	return last
-}
-
-// targets lists what the statements of scope between two positions assign.
-func targets(scope ast.Node, from, to token.Pos) (found []ast.Expr) {
-	for node := range ast.Preorder(scope) {
-		if node.Pos() < from || node.Pos() > to {
-			continue
-		}
-		switch node := node.(type) {
-		case *ast.AssignStmt:
-			found = append(found, node.Lhs...)
-		case *ast.IncDecStmt:
-			found = append(found, node.X)
-		}
-	}
-	return found
-}
-
-// assigns reports whether e, or an operand of it, is assigned between two positions.
-func assigns(scope ast.Node, e ast.Expr, from, to token.Pos) bool {
-	return slices.ContainsFunc(targets(scope, from, to), func(target ast.Expr) bool { return hasOperand(e, target) })
-}
-
-func hasOperand(e, operand ast.Expr) bool {
-	text := types.ExprString(operand)
-	for node := range ast.Preorder(e) {
-		if part, ok := node.(ast.Expr); ok && types.ExprString(part) == text {
-			return true
-		}
-	}
-	return false
-}
-
-// mayChange reports whether the elements of a slice may change between two positions, where a copy would not.
-func mayChange(s *finding.Set, scope ast.Node, slice ast.Expr, from, to token.Pos) bool {
-	element := types.ExprString(slice) + "["
-	if slices.ContainsFunc(targets(scope, from, to), func(target ast.Expr) bool { return strings.HasPrefix(types.ExprString(target), element) }) {
-		return true
-	}
-	for node := range ast.Preorder(scope) {
-		if call, ok := node.(*ast.CallExpr); ok && from < call.Pos() && call.End() < to && !s.TypesInfo.Types[call.Fun].IsBuiltin() &&
-			slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return hasOperand(slice, arg) || hasOperand(arg, slice) }) {
-			return true
-		}
-	}
-	return false
 }

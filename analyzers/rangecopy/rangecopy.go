@@ -54,8 +54,8 @@ func checkCopy(s *finding.Set, variable *ssa.Alloc) {
 	})
 	var fix *analysis.SuggestedFix
 	// Through a pointer, the other writes would reach the element too.
-	if len(lost) > 0 && len(read) == 0 && !c.changeMore && !isCached(s.Func, variable) {
-		fix = writeThrough(s, variable.Pos())
+	if len(lost) > 0 && len(read) == 0 && !c.changeMore {
+		fix = writeThrough(s, variable)
 	}
 	for _, writer := range lost {
 		node := s.NodeAt(writer.Pos())

@@ -51,7 +51,7 @@ func check(s *finding.Set, f *flow.Func, object *flow.Value) {
 		}
 		missed = f.And(missed, cases[i].Cond.Not()) // it has panicked
 		s.Add(finding.Finding{
-			Pos: e.Stand, Fix: unwrapFirst(s, f, object),
+			Pos: e.Stand, Fix: unwrapFirst(s, f, e.Stand),
 			Trace:   finding.Trace(nil).At(object.Source.Pos(), object.Text+" is a DeletedFinalStateUnknown if the informer missed the delete").Into(e.Trail),
 			Message: fmt.Sprintf("the type assertion on %s panics when the informer has missed the delete; unwrap cache.DeletedFinalStateUnknown first", object.Text),
 		})

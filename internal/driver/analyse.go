@@ -26,6 +26,8 @@ type action struct {
 	// sources are the files that analyzers may read. written are the user's, which fixes may edit.
 	sources, written []load.File
 	results          map[*analysis.Analyzer]any
+	// dependOnDirectory works once.
+	dependOnDirectory func()
 
 	// mu guards the rest, since an analyzer may use its pass from several goroutines.
 	mu           sync.Mutex
@@ -56,6 +58,7 @@ func (r *run) analyse(ctx context.Context, u *unit) error {
 		facts:        map[factKey]analysis.Fact{},
 		dependencies: map[dependency]bool{},
 	}
+	a.dependOnDirectory = sync.OnceFunc(func() { a.dependOn(u, directory) })
 	var errs []error
 	for _, analyzer := range u.plan.analyzers {
 		if err := a.runAnalyzer(analyzer); err != nil {
@@ -155,6 +158,9 @@ func (a *action) report(analyzer *analysis.Analyzer, d analysis.Diagnostic) {
 	a.dependOnPosition(d.Pos)
 	for _, related := range d.Related {
 		a.dependOnPosition(related.Pos)
+	}
+	if len(d.SuggestedFixes) > 0 {
+		a.dependOnDirectory()
 	}
 	finding := resolve(fset, a.checked.Files, analyzer, d)
 	finding.Package = a.unit.ID

@@ -139,6 +139,7 @@ func TestWarmRunEqualsColdRunAfterChange(t *testing.T) {
 		},
 		{"fact that nobody asks for", edit("base/base.go", "print()", "panic(1)"), unchanged, "base middle top"},
 		{"package that nobody imports", edit("aside/aside.go", "_ =", "println(); _ ="), unchanged, "aside"},
+		{"file outside the build beside a fix", edit("top/tagged.go", "func extra", "func spare"), unchanged, "top"},
 		{"marker comment", edit("base/base.go", "+plain", "+marked"), "aside.go:5: Spec is marked", all},
 		{
 			"line of a declaration", edit("base/base.go", "func Fail", "\nfunc Fail"),

@@ -54,12 +54,17 @@ const (
 	packageFacts = "(package)"
 	allFacts     = "(all)"
 	positions    = "(positions)"
+	// directory stands for all Go files beside the package's, whose names a fix must not take.
+	directory = "(directory)"
 )
 
 // state returns the present key of a dependency's subject. It is zero if there are no such facts.
 func (u *unit) state(subject string) cache.Key {
-	if subject == positions {
+	switch subject {
+	case positions:
 		return u.sourceKey
+	case directory:
+		return u.DirectorySum()
 	}
 	return u.factKeys()[subject]
 }

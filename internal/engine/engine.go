@@ -76,6 +76,9 @@ func question(f *flow.Func, check func(*flow.Func)) error {
 	return flow.Contain(func() { check(f) })
 }
 
+// Funcs returns the records of all functions, in source order. It is for use within Each.
+func (p *Package) Funcs() []*flow.Func { return p.funcs }
+
 // Type describes a type as the model sees it. It is for use within Each.
 func (p *Package) Type(t types.Type) *flow.Type { return p.library.Type(t) }
 

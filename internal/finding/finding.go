@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine"
 	"github.com/ctrlvet/ctrlvet/internal/flow"
@@ -37,6 +38,8 @@ type Set struct {
 	byPlace map[place]*analysis.Diagnostic
 	byCause map[any]*analysis.Diagnostic
 	remote  map[token.Position]token.Pos
+	records map[*ssa.Function]*flow.Func
+	calls   map[*ssa.Function][]Site
 }
 
 type place struct{ pos, end token.Pos }

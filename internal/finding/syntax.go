@@ -8,6 +8,8 @@ import (
 	"sort"
 	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/ctrlvet/ctrlvet/internal/flow"
 	"github.com/ctrlvet/ctrlvet/internal/model"
 	"github.com/ctrlvet/ctrlvet/internal/summary"
@@ -74,6 +76,9 @@ func Text(e ast.Expr) string {
 	}
 	return string(text)
 }
+
+// Callee returns the function or method that a call names, or nil.
+func (s *Set) Callee(call *ast.CallExpr) types.Object { return typeutil.Callee(s.TypesInfo, call) }
 
 // CallName returns the name of what is called at pos, or "the call".
 func (s *Set) CallName(pos token.Pos) string {

@@ -143,7 +143,7 @@ func (c *Call) resolved(closure *Value) *Call {
 func (f *Func) invokeInput(fn *Value, call *Call) *Value {
 	outcome := f.add(&Value{Kind: summary.Outcome, fromInput: true, NonNil: true})
 	f.Emit(invoke, append([]*Value{fn, outcome}, call.Args...)...)
-	f.acts = true
+	f.Acts()
 	f.Havoc(call.Args...)
 	// The function may have captured the other arguments.
 	for _, input := range f.Inputs[:len(f.SSA.Params)] {
@@ -178,13 +178,14 @@ func (f *Func) Results(call *Call) *Value {
 func (f *Func) unknownCall(call *Call) *Value {
 	harmless := f.lib.Harmless(call)
 	if !harmless {
-		f.acts = true
+		f.Acts()
 		f.runLoopBodies(call)
 		f.Havoc(call.operands()...)
 		f.Havoc(call.captured...)
 	} else if i := slices.IndexFunc(call.Args, func(arg *Value) bool { return arg.Kind == summary.Closure && len(arg.Args) > 0 }); i >= 0 {
 		// A callback may change what it captures.
-		f.acts, harmless = true, false
+		harmless = false
+		f.Acts()
 		f.Havoc(call.Args[i:]...)
 	}
 	// Asking the same question twice is taken to give the same answer.
@@ -281,7 +282,7 @@ func (x *executor) spawn(call *Call) {
 
 // Go runs a goroutine that is given the operands. Its needs count, but its effects come at an unknown time.
 func (f *Func) Go(runs Cond, run func(), operands ...*Value) {
-	f.acts = true
+	f.Acts()
 	for _, v := range operands {
 		f.Keep(v)
 	}
@@ -301,6 +302,7 @@ func (x *executor) builtin(name string, call *Call) *Value {
 	case "append":
 		if cut := shortened(call.Instr.Common().Args[0]); cut != nil {
 			x.Overwrite(x.value(cut))
+			x.Strays()
 		}
 		return x.Derive(Append, x.ResultType(call, 0), args...)
 	case "copy":

@@ -46,6 +46,20 @@ func (f *Func) Cases(v *Value, under Cond) []Case {
 	return cases
 }
 
+// Every reports whether all that v can be where under holds is listed, and passes a test.
+func (f *Func) Every(v *Value, under Cond, test func(Case) bool) bool {
+	if v.Crowded() {
+		return false
+	}
+	for _, c := range f.Cases(v, under) {
+		if !test(c) {
+			return false
+		}
+		under = f.And(under, c.Cond.Not())
+	}
+	return under == bdd.False
+}
+
 // Crowded reports whether v has too many cases to list, so that Cases returns one at most.
 func (v *Value) Crowded() bool { return v.Kind == summary.Choice && v.depth > maxChoiceDepth }
 

@@ -98,6 +98,14 @@ func During(events []*Event, from, before int) []*Event {
 	return events[:sort.Search(len(events), func(i int) bool { return events[i].Time >= before })]
 }
 
+// Before returns the last event before the given time, or nil. Its instruction made the values of that time.
+func (f *Func) Before(time int) *Event {
+	if earlier := During(f.Events, 0, time); len(earlier) > 0 {
+		return earlier[len(earlier)-1]
+	}
+	return nil
+}
+
 // Emit records an event at the current point.
 func (f *Func) Emit(kind *EventKind, args ...*Value) *Event { return f.EmitNote(kind, "", args...) }
 

@@ -87,12 +87,11 @@ func panicSite() string {
 // An executor visits each block once, after all that lead to it, and a loop's blocks once a pass.
 type executor struct {
 	*Func
-	whole     *region
-	regionOf  []*region
-	block     *ssa.BasicBlock
-	arriving  [][]edge
-	registers map[ssa.Value]*register
-	defers    []deferredCall
+	whole    *region
+	regionOf []*region
+	block    *ssa.BasicBlock
+	arriving [][]edge
+	defers   []deferredCall
 	// leaving is the loop whose passes are used up.
 	leaving *region
 }
@@ -116,7 +115,8 @@ type deferredCall struct {
 }
 
 func newExecutor(f *Func) *executor {
-	x := &executor{Func: f, arriving: make([][]edge, len(f.SSA.Blocks)), registers: map[ssa.Value]*register{}}
+	f.registers, f.reached = map[ssa.Value]*register{}, make([]bool, len(f.SSA.Blocks))
+	x := &executor{Func: f, arriving: make([][]edge, len(f.SSA.Blocks))}
 	x.whole, x.regionOf = regions(f.SSA)
 	input := func(v ssa.Value) *Value {
 		in := f.add(&Value{Kind: summary.Input, Int: int64(len(f.Inputs)), Type: f.lib.Type(v.Type()), Text: v.Name(), Source: v, fromInput: true})
@@ -137,6 +137,12 @@ func newExecutor(f *Func) *executor {
 func (x *executor) run() {
 	x.arriving[0] = []edge{{cond: bdd.True}}
 	x.runBlocks(x.whole, x.whole.blocks)
+	for _, b := range x.SSA.Blocks {
+		// A later pass than those that have run may get there.
+		if r := x.regionOf[b.Index]; r != nil && r != x.whole && !x.reached[b.Index] {
+			x.strays, x.unreached = append(x.strays, b.Instrs...), true
+		}
+	}
 	x.path, x.instr = bdd.True, nil
 }
 
@@ -224,7 +230,7 @@ func (x *executor) runBlock(b *ssa.BasicBlock) {
 		if x.path == bdd.False {
 			return
 		}
-		x.instr = instr
+		x.instr, x.reached[b.Index] = instr, true
 		if phi, ok := instr.(*ssa.Phi); ok {
 			x.define(phi, x.choose(edges, i))
 		} else {

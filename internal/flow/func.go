@@ -72,6 +72,11 @@ type Func struct {
 	loop   *Loop
 	repeat bool
 	acts   bool // something happened that events don't show
+	// strays are the instructions that may change memory unseen, and reached the blocks that have run.
+	strays    []ssa.Instruction
+	reached   []bool
+	unreached bool
+	registers map[ssa.Value]*register
 	// shallow drops what callees need, to get a function under the work limit.
 	shallow bool
 	// unordered is set once any value has an Unordered mark.
@@ -104,7 +109,17 @@ func (f *Func) Now() int { return f.clock + 1 }
 func (f *Func) Loop() *Loop { return f.loop }
 
 // Acts records that the function does something that no event shows.
-func (f *Func) Acts() { f.acts = true }
+func (f *Func) Acts() {
+	f.acts = true
+	f.Strays()
+}
+
+// Strays records that memory may change at the current instruction in a way that no event shows.
+func (f *Func) Strays() {
+	if last := len(f.strays) - 1; last < 0 || f.strays[last] != f.instr {
+		f.strays = append(f.strays, f.instr)
+	}
+}
 
 // Stop ends the current path.
 func (f *Func) Stop() { f.path = bdd.False }

@@ -24,7 +24,7 @@ func (x *executor) step(instr ssa.Instruction) {
 	case *ssa.MapUpdate:
 		x.Insert(x.value(instr.Map), x.value(instr.Key), x.value(instr.Value))
 	case *ssa.Send:
-		x.acts = true
+		x.Acts()
 		x.Keep(x.value(instr.X))
 	case *ssa.Go:
 		x.spawn(x.prepare(instr))
@@ -133,7 +133,7 @@ func (x *executor) store(instr *ssa.Store) {
 	place, v := x.pointer(instr.Addr), x.value(instr.Val)
 	if place.Root().Kind == summary.Global {
 		// Any call may change a package variable, so it holds no witness.
-		x.acts = true
+		x.Acts()
 		x.Keep(v)
 		v = x.wrap(summary.Blur, v, x.Now(), nil)
 	}
@@ -192,7 +192,7 @@ func (x *executor) evaluate(instr ssa.Value) *Value {
 	case *ssa.Next:
 		return x.next(instr)
 	case *ssa.Select:
-		x.acts = true
+		x.Acts()
 		for _, state := range instr.States {
 			if state.Send != nil {
 				x.Keep(x.value(state.Send))
@@ -269,7 +269,7 @@ func (x *executor) unary(instr *ssa.UnOp, t *Type) *Value {
 	case token.NOT:
 		return x.Bool(x.Holds(x.value(instr.X)).Not())
 	case token.ARROW:
-		x.acts = true
+		x.Acts()
 	}
 	return x.Unknown(t)
 }

@@ -185,6 +185,24 @@ func (f *Func) address(p *Value, s selector) *Value {
 	})
 }
 
+// Rebase returns what is to root as v, which may be another function's, is to its own root.
+func (f *Func) Rebase(v, root *Value, time int) *Value {
+	if v.Parent() == nil {
+		return root
+	}
+	parent, s := f.Rebase(v.Parent(), root, time), v.selector()
+	if s.index != nil {
+		s.index = f.Unknown(s.index.Type)
+	}
+	switch {
+	case v.Kind == summary.Address:
+		return f.address(parent, s)
+	case s.field == Content:
+		return f.Load(parent, time)
+	}
+	return f.part(parent, s)
+}
+
 // Element returns an element of a slice at the given time.
 func (f *Func) Element(slice *Value, index, time int) *Value {
 	return f.Load(f.address(slice, selector{index: f.Int(int64(index))}), time)

@@ -36,7 +36,9 @@ func (f *Func) newReplayer(s *summary.Summary, call *Call) *replayer {
 
 func (f *Func) replay(s *summary.Summary, call *Call) *Value {
 	r := f.newReplayer(s, call)
-	f.acts = f.acts || s.Acts
+	if f.acts = f.acts || s.Acts; s.Strays {
+		f.Strays()
+	}
 	fails := call.Signature.Results().Len() > 0 && f.ResultType(call, call.Signature.Results().Len()-1).Named("error")
 	if !fails && len(call.captured) == 0 && !slices.ContainsFunc(s.Steps, func(step summary.Step) bool { return step.Effect }) {
 		r.earlier = f.sameCall(s, call.Args)

@@ -27,7 +27,7 @@ type summariser struct {
 
 func (f *Func) summarise() *summary.Summary {
 	m := &summariser{
-		Func: f, s: &summary.Summary{Params: len(f.SSA.Params), Acts: f.acts}, end: f.Now(),
+		Func: f, s: &summary.Summary{Params: len(f.SSA.Params), Acts: f.acts, Strays: len(f.strays) > 0}, end: f.Now(),
 		objects: map[*Value]int{}, plain: map[plainKey]int{}, seenBy: map[*Value]Cond{},
 	}
 	for _, e := range slices.Backward(f.Events) {
@@ -186,12 +186,15 @@ func (l *stepList) effect(e *Event) {
 			}
 			l.add(e, e.Kind, e.Cond, args...)
 			clear(l.mergeable)
+		} else if e.Kind == Overwritten && !e.Repeat {
+			l.s.Strays = true
 		}
 		return
 	}
 	place := e.Args[0]
 	root := place.Root()
 	if _, exported := l.objects[root]; root.Kind != summary.Input && (!exported || !l.visible(root) || root.Kind == summary.Fresh) && !l.insideExportedCopy(root) {
+		l.s.Strays = l.s.Strays || !isMadeHere(place.Object())
 		return
 	}
 	again := effectKey{e.Kind, e.Instr, place.kin()}

@@ -81,6 +81,11 @@ func Reports(callee types.Object) bool {
 	return under(path, reporters) && name != "Is" && name != "As" || path == "fmt" && !strings.HasPrefix(name, "S")
 }
 
+// Synchronises reports whether a function takes or gives up a lock, or waits, so that other goroutines get their turn.
+func Synchronises(callee types.Object) bool {
+	return callee.Pkg() != nil && callee.Pkg().Path() == "sync"
+}
+
 // IsKeeper reports whether a function keeps its arguments, or takes them as a key.
 func IsKeeper(callee types.Object) bool {
 	return OpOf(callee) == Keep || OpOf(callee) == Spawn || strings.HasPrefix(Name(callee), "sync.Map.")

@@ -67,6 +67,20 @@ func ShapeOf(method *types.Func) Op {
 	return generatedOp(method, params)
 }
 
+// OpOrShapeOf returns what a library's function does, by its name or else by its signature.
+func OpOrShapeOf(callee types.Object) Op {
+	method, ok := callee.(*types.Func)
+	if op := OpOf(callee); op != None || !ok {
+		return op
+	}
+	return ShapeOf(method)
+}
+
+// WrapsError reports whether callee, which may be nil, only makes an error around others.
+func WrapsError(callee types.Object) bool {
+	return callee != nil && slices.Contains([]Op{Errorf, FlatErrorf, WrapError, JoinErrors, Aggregate}, OpOf(callee))
+}
+
 // ReturnsError reports whether the last result is an error.
 func ReturnsError(signature *types.Signature) bool {
 	results := signature.Results()

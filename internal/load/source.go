@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,6 +73,13 @@ func (p *Package) Compiled(ctx context.Context) (Source, error) {
 		}
 	})
 	return s.source, s.err
+}
+
+// DirectorySum covers all Go files in the package's directory, also tests and those for other builds.
+func (p *Package) DirectorySum() cache.Key {
+	names, _ := fs.Glob(os.DirFS(p.Dir), "*.go") // the pattern is valid
+	source, _ := p.hashFiles(names)              // an unreadable file gives a sum of its own
+	return source.Sum
 }
 
 func (p *Package) hashFiles(names []string) (Source, error) {

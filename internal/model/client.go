@@ -61,9 +61,12 @@ func (m modelled) fetched(tag string, t *flow.Type) *flow.Value {
 	return m.Mark(tag, t, m.Here(text, m.Name()))
 }
 
-// named gives an object the name that it was asked for by, which tells later what it is.
-func (m modelled) named(object, name *flow.Value) *flow.Value {
-	meta := m.Record(m.Part(object, Meta), []*flow.Field{NameField}, name)
+// A key names one object of a type.
+type key struct{ namespace, name *flow.Value }
+
+// named gives an object the key that it was asked for by, which tells later what it is.
+func (m modelled) named(object *flow.Value, k key) *flow.Value {
+	meta := m.Record(m.Part(object, Meta), []*flow.Field{NameField, namespaceField}, k.name, k.namespace)
 	return m.Record(object, []*flow.Field{Meta}, meta)
 }
 
@@ -71,8 +74,8 @@ func (m modelled) failure(verb string) *flow.Value {
 	return m.Mark(Failed, pointerType, m.Here("if this %s fails, the object stays empty", verb))
 }
 
-func (m modelled) nameOf(object *flow.Value) *flow.Value {
-	return m.Read(m.Address(object, Meta, NameField))
+func (m modelled) keyOf(object *flow.Value) key {
+	return key{m.Read(m.Address(object, Meta, namespaceField)), m.Read(m.Address(object, Meta, NameField))}
 }
 
 // options returns the tag and the text of what a Get or List with these options returns.
@@ -89,7 +92,7 @@ func (m modelled) options(first int) (tag, text string) {
 }
 
 func (m modelled) clientGet() *flow.Value {
-	name, object, ok := m.Part(m.Args[2], NameField), m.Args[3], m.Maybe()
+	name, object, ok := key{m.Part(m.Args[2], namespaceField), m.Part(m.Args[2], NameField)}, m.Args[3], m.Maybe()
 	tag, _ := m.options(4)
 	m.Acts()
 	m.EmitNote(Requested, Get, object, m.Bool(ok))
@@ -120,7 +123,7 @@ func (m modelled) clientWrite() *flow.Value {
 		}
 		verb = "Status()." + verb
 	}
-	name := m.nameOf(object)
+	name := m.keyOf(object)
 	args := []*flow.Value{object, m.Bool(m.And(ok, truth(verb != Delete)))}
 	if patch := m.argOfType(kube.Client + ".Patch"); patch != nil {
 		args = append(args, m.Part(patch, baseField), m.Part(patch, lockedField))
@@ -158,9 +161,9 @@ func (m modelled) createOrUpdate() *flow.Value {
 	m.Acts()
 	exists := m.Maybe()
 	m.EmitNote(Requested, CreateOrUpdate, object, m.Bool(exists))
-	m.When(exists, func() { m.Set(object, m.named(m.fetched(Fetched, object.Type.Element()), m.nameOf(object))) })
+	m.When(exists, func() { m.Set(object, m.named(m.fetched(Fetched, object.Type.Element()), m.keyOf(object))) })
 	err := m.invoke()
-	m.Set(object, m.named(m.Unknown(object.Type.Element()), m.nameOf(object)))
+	m.Set(object, m.named(m.Unknown(object.Type.Element()), m.keyOf(object)))
 	return m.Tuple(m.Unknown(m.resultType(0)), m.Choice(m.Nil(err), m.errorUnless(m.Maybe()), err))
 }
 
@@ -186,17 +189,22 @@ func (m modelled) failedNil() *flow.Value {
 	return result
 }
 
-func (m modelled) nameArg() *flow.Value {
-	for i := 1; i < len(m.Args); i++ {
+// keyArgs returns what a generated client or lister is asked for. The namespace went to the call that made the receiver.
+func (m modelled) keyArgs() key {
+	k := key{m.Unknown(stringType), m.Unknown(stringType)}
+	if receiver := m.Args[0]; receiver.Tag == flow.Opaque && len(receiver.Args) == 2 && receiver.Args[1].Type.Is(summary.String) {
+		k.namespace = receiver.Args[1]
+	}
+	for i := len(m.Args) - 1; i > 0; i-- {
 		if m.lib.Type(m.argType(i)).Is(summary.String) {
-			return m.Args[i]
+			k.name = m.Args[i]
 		}
 	}
-	return m.Unknown(stringType)
+	return k
 }
 
 func (m modelled) typedGet() *flow.Value {
-	t, name, ok := m.resultType(0), m.nameArg(), m.Maybe()
+	t, name, ok := m.resultType(0), m.keyArgs(), m.Maybe()
 	m.Acts()
 	return m.Tuple(m.typedResult(ok, m.named(m.fetched(Fetched, t.Element()), name)), m.requestError(ok, Get, name, m.String(t.Name)))
 }
@@ -215,7 +223,7 @@ func (m modelled) typedWrite() *flow.Value {
 	t, verb, ok := m.resultType(0), m.Name(), m.Maybe()
 	m.Acts()
 	if verb == Patch {
-		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.nameArg(), m.String(t.Name)))
+		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.keyArgs(), m.String(t.Name)))
 	}
 	if verb == "UpdateStatus" {
 		verb = UpdateStatus
@@ -224,7 +232,7 @@ func (m modelled) typedWrite() *flow.Value {
 	err := m.errorUnless(ok)
 	if verb != Create {
 		m.relyOn(object, NameField)
-		err = m.requestError(ok, verb, m.nameOf(object), m.String(t.Name))
+		err = m.requestError(ok, verb, m.keyOf(object), m.String(t.Name))
 	}
 	m.EmitNote(Requested, verb, object, m.Bool(bdd.False))
 	return m.Tuple(m.typedResult(ok, m.echo(object, m.Name())), err)
@@ -232,7 +240,7 @@ func (m modelled) typedWrite() *flow.Value {
 
 func (m modelled) typedDelete() *flow.Value {
 	m.Acts()
-	return m.requestError(m.Maybe(), Delete, m.nameArg(), m.Unknown(stringType))
+	return m.requestError(m.Maybe(), Delete, m.keyArgs(), m.Unknown(stringType))
 }
 
 func (m modelled) decode() *flow.Value {
@@ -269,7 +277,7 @@ func (m modelled) queueGet() *flow.Value {
 	return m.Tuple(m.Mark(QueueKey, m.resultType(0), nil), m.Unknown(boolType))
 }
 
-// splitKey lets the key stand for its name, so that a Get by that name is one of the queued object.
+// splitKey lets the key stand for its name, and a field of it for its namespace, so that a Get by that name is one of the queued object.
 func (m modelled) splitKey() *flow.Value {
-	return m.Tuple(m.Unknown(stringType), m.Args[0], m.errorUnless(m.Maybe()))
+	return m.Tuple(m.Part(m.Args[0], &flow.Field{Name: namespaceField.Name, Type: stringType}), m.Args[0], m.errorUnless(m.Maybe()))
 }

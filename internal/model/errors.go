@@ -13,7 +13,7 @@ import (
 // An error that may be a NotFound is a Record with two ghosts. One holds the notFoundMark
 // that IsNotFound would see. The other holds a flattenedMark around one that it can't see any more.
 const (
-	notFoundMark  = "not found" // Text is the verb; Args are the object's name and its type's
+	notFoundMark  = "not found" // Text is the verb; Args are the object's name, its type's and its namespace
 	flattenedMark = "flattened"
 	errorText     = "error text"
 )
@@ -26,9 +26,9 @@ var (
 // A NotFound is one request's NotFound inside an error.
 type NotFound struct {
 	Verb string
-	// Name and Type are those of the object.
-	Name, Type *flow.Value
-	Cond       flow.Cond
+	// Name, Type and Namespace are those of the object.
+	Name, Type, Namespace *flow.Value
+	Cond                  flow.Cond
 	// Origin is the mark of the request. It is Settled once the program has examined the error.
 	Origin *flow.Value
 	// Flattened, if set, is the mark of where the error lost its identity.
@@ -43,7 +43,7 @@ func NotFounds(f *flow.Func, err *flow.Value, under flow.Cond) (found []NotFound
 			switch mark := c.Value; {
 			case c.Blur != nil:
 			case mark.Marked(notFoundMark):
-				found = append(found, NotFound{mark.Text, mark.Args[0], mark.Args[1], c.Cond, mark, flattened})
+				found = append(found, NotFound{mark.Text, mark.Args[0], mark.Args[1], mark.Args[2], c.Cond, mark, flattened})
 			case mark.Marked(flattenedMark):
 				visit(mark.Args[0], c.Cond, mark)
 			}
@@ -62,14 +62,14 @@ func (m modelled) errorUnless(ok flow.Cond) *flow.Value {
 	return m.Choice(ok, m.Zero(errorType, nil), m.Something(errorType))
 }
 
-func (m modelled) notFound(verb string, name, typeName *flow.Value) *flow.Value {
-	mark := m.Mark(notFoundMark, pointerType, m.Here("%s fails with NotFound if the object is gone", verb), name, typeName)
+func (m modelled) notFound(verb string, k key, typeName *flow.Value) *flow.Value {
+	mark := m.Mark(notFoundMark, pointerType, m.Here("%s fails with NotFound if the object is gone", verb), k.name, typeName, k.namespace)
 	mark.Text = verb
 	return m.Record(m.Something(errorType), []*flow.Field{notFoundField}, mark)
 }
 
-func (m modelled) requestError(ok flow.Cond, verb string, name, typeName *flow.Value) *flow.Value {
-	return m.Choice(ok, m.Zero(errorType, nil), m.Choice(m.Maybe(), m.notFound(verb, name, typeName), m.Something(errorType)))
+func (m modelled) requestError(ok flow.Cond, verb string, k key, typeName *flow.Value) *flow.Value {
+	return m.Choice(ok, m.Zero(errorType, nil), m.Choice(m.Maybe(), m.notFound(verb, k, typeName), m.Something(errorType)))
 }
 
 // traced returns the condition under which err is one whose ghosts may hold a mark.

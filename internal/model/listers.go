@@ -8,9 +8,12 @@ import (
 )
 
 func (m modelled) listerGet() *flow.Value {
-	t, name, ok := m.resultType(0), m.nameArg(), m.Maybe()
+	t, name, ok := m.resultType(0), m.keyArgs(), m.Maybe()
 	object := m.listed(t)
-	m.When(ok, func() { m.Set(m.Address(object, Meta, NameField), name) })
+	m.When(ok, func() {
+		m.Set(m.Address(object, Meta, NameField), name.name)
+		m.Set(m.Address(object, Meta, namespaceField), name.namespace)
+	})
 	// A lister has no other error.
 	err := m.Choice(ok, m.Zero(errorType, nil), m.notFound(Get, name, m.String(t.Name)))
 	return m.Tuple(m.Choice(ok, object, m.failedNil()), err)

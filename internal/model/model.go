@@ -128,6 +128,9 @@ func (m modelled) unknown() {
 	if m.Callee != nil && kube.Reports(m.Callee) {
 		return
 	}
+	if m.Callee != nil && kube.Synchronises(m.Callee) {
+		m.Strays()
+	}
 	for _, arg := range m.Args {
 		switch {
 		case arg.Type.Is(summary.Slice) && !m.lib.Harmless(m.Call):

@@ -103,8 +103,8 @@ func (m modelled) objectKey() *flow.Value {
 	if m.instr() != nil && relied(m.instr()) {
 		m.relyOn(object, NameField)
 	}
-	fields := []*flow.Field{namespaceField, NameField}
-	return m.Record(m.Unknown(m.resultType(0)), fields, m.Read(m.Address(object, Meta, namespaceField)), m.nameOf(object))
+	k := m.keyOf(object)
+	return m.Record(m.Unknown(m.resultType(0)), []*flow.Field{namespaceField, NameField}, k.namespace, k.name)
 }
 
 // changes stores v at place if the call finds something to change, and returns whether it does.

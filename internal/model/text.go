@@ -31,6 +31,8 @@ func (m modelled) sort() *flow.Value {
 	m.Emit(Sorted, slice)
 	if slice.Type.Is(summary.Slice) {
 		m.Store(slice, m.Read(slice))
+	} else {
+		m.Strays()
 	}
 	return nil
 }

@@ -59,6 +59,7 @@ func (c *codec) summary(s *Summary) {
 	number(c, &s.Returns)
 	number(c, &s.Params)
 	c.flag(&s.Acts)
+	c.flag(&s.Strays)
 }
 
 func (c *codec) node(n *Node) {

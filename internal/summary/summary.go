@@ -101,4 +101,6 @@ type Summary struct {
 	Params int
 	// Acts is set if the function may do something that Steps and Results don't show.
 	Acts bool
+	// Strays is set if it may change memory of its callers that Steps don't show.
+	Strays bool
 }

@@ -20,7 +20,8 @@ func New(t *testing.T, archive string) string {
 	t.Helper()
 	proxy := t.TempDir()
 	t.Setenv(proxyDir, proxy)
-	t.Setenv("GOPROXY", "file:///"+strings.TrimPrefix(filepath.ToSlash(proxy), "/"))
+	// A comma, which the name of a test may bring, would start another proxy.
+	t.Setenv("GOPROXY", "file:///"+strings.ReplaceAll(strings.TrimPrefix(filepath.ToSlash(proxy), "/"), ",", "%2C"))
 	t.Setenv("GOSUMDB", "off")
 	t.Setenv("GOMODCACHE", t.TempDir())
 	t.Setenv("GOFLAGS", "-modcacherw")

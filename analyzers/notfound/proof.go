@@ -1,0 +1,106 @@
+package notfound
+
+import (
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/summary"
+)
+
+// isWatched reports whether a deferred function or a caller looks at the results, and would see others after a fix.
+func (r *reconciler) isWatched(s *finding.Set) bool {
+	for _, block := range r.SSA.Blocks {
+		for _, instr := range block.Instrs {
+			if variable, ok := instr.(*ssa.Alloc); ok && variable.Heap && r.isResult(variable.Pos()) {
+				return true
+			}
+		}
+	}
+	if r.workers == nil {
+		return len(s.CallsOf(r.SSA)) > 0
+	}
+	return slices.ContainsFunc(r.workers, func(worker *flow.Func) bool {
+		return slices.ContainsFunc(worker.Events, func(e *flow.Event) bool {
+			return e.Kind == flow.Called && e.Call.Callee != nil && kube.OpOf(e.Call.Callee) == kube.IsNotFound
+		})
+	})
+}
+
+func (r *reconciler) isResult(pos token.Pos) bool {
+	for result := range r.SSA.Signature.Results().Variables() {
+		if result.Pos() == pos {
+			return true
+		}
+	}
+	return false
+}
+
+// onlyMeansGone reports whether each NotFound that a return can give says that the reconciled object is gone,
+// and nothing else, and whether nothing asks for a requeue beside it.
+func (r *reconciler) onlyMeansGone(s *finding.Set, returned *flow.Event, escapes []escape) bool {
+	err := returned.Args[len(returned.Args)-1]
+	places, complete := model.FailedRequests(r.Func, err, returned.Cond, s.Record)
+	return complete && r.RanAll() && len(escapes) == len(model.NotFounds(r.Func, err, returned.Cond)) &&
+		!slices.ContainsFunc(escapes, func(e escape) bool {
+			return e.category == other || e.Flattened != nil || !r.inRequestNamespace(e) || r.requeues(returned, e.Cond) || !hasEndpoint(r.Func, e) && !hasEndpoint(s.FuncAt(e.Origin.Trail.Innermost().Site.Pos), e)
+		}) &&
+		!slices.ContainsFunc(places, func(pos token.Pos) bool {
+			return !slices.ContainsFunc(escapes, func(e escape) bool { return e.Origin.Trail.Innermost().Site.Pos == pos })
+		})
+}
+
+// inRequestNamespace tells the reconciled object from its namesake in another namespace.
+func (r *reconciler) inRequestNamespace(e escape) bool {
+	return r.Every(e.Namespace, e.Cond, func(c flow.Case) bool {
+		return c.Value.Kind == summary.Zero || c.Value == r.String("") || keyIn(r.Func, c.Value, c.Cond) == r.request
+	})
+}
+
+// hasEndpoint reports whether f knows a request to go where the server has something. The write
+// to a subresource that the type lacks always ends in NotFound, which is then the only sign of it.
+func hasEndpoint(f *flow.Func, e escape) bool {
+	return e.Verb == model.Get || f != nil && slices.ContainsFunc(f.Events, func(request *flow.Event) bool {
+		if request.Kind != model.Requested || request.Steps().Innermost().Site != e.Origin.Trail.Innermost().Site {
+			return false
+		}
+		write := model.RequestOf(f, request)
+		return !write.WritesStatus() || write.Object.Type.Has(model.StatusSubresource)
+	})
+}
+
+// requeues reports whether a return may have another result than the zero value where under holds.
+func (r *reconciler) requeues(returned *flow.Event, under flow.Cond) bool {
+	return slices.ContainsFunc(returned.Args[:len(returned.Args)-1], func(result *flow.Value) bool {
+		return !r.Every(result, r.And(returned.Cond, under), func(c flow.Case) bool { return c.Value.Kind == summary.Zero })
+	})
+}
+
+// mayGoOn reports whether a Delete's NotFound can count as success: nothing else tells the two
+// apart, and success does not poll an object that is gone.
+func (r *reconciler) mayGoOn(returned *flow.Event, e escape) bool {
+	holds := func(err *flow.Value) bool {
+		return slices.ContainsFunc(model.NotFounds(r.Func, err, bdd.True), func(found model.NotFound) bool { return found.Origin == e.Origin })
+	}
+	fetched := slices.ContainsFunc(flow.During(r.Events, 0, e.Origin.Time), func(get *flow.Event) bool {
+		return get.Kind == model.Requested && get.Note == model.Get && r.Implies(e.Cond, get.Cond)
+	})
+	return !r.requeues(returned, e.Cond) && !slices.ContainsFunc(flow.During(r.Events, e.Origin.Time, r.Now()), func(later *flow.Event) bool {
+		switch later.Kind {
+		case flow.Returned:
+			return !fetched && r.requeues(later, r.And(e.Origin.Cond, r.Nil(later.Args[len(later.Args)-1])))
+		case flow.Called:
+			callee := later.Call.Callee
+			return slices.ContainsFunc(later.Args, holds) && (callee == nil || !kube.Reports(callee) && !kube.WrapsError(callee))
+		case model.Tested, flow.Keep:
+			return holds(later.Args[0])
+		}
+		return false
+	})
+}
