@@ -14,7 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/fix"
 )
 
-var update = flag.Bool("update", false, "rewrite the .diff files beside the fixtures")
+var update = flag.Bool("update", false, "rewrite the .diff and .golden files beside the fixtures")
 
 // A fixed is a module of fixtures, and a copy of it with all fixes applied.
 type fixed struct {
