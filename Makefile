@@ -39,7 +39,7 @@ install:
 	$(GO) -C cmd/ctrlvet-gopls install .
 
 dist:
-	$(GO) run ./internal/cmd/dist -version="$(VERSION)" -platforms="$(PLATFORMS)" -o="$(DIST)"
+	$(GO) run ./internal/dev/dist -version="$(VERSION)" -platforms="$(PLATFORMS)" -o="$(DIST)"
 
 # Status 3 means findings, which is what the example is for.
 example: build
@@ -54,7 +54,7 @@ test:
 
 bench: build | $(if $(findstring staticcheck,$(TOOLS)),$(STATICCHECK)) $(if $(findstring nilaway,$(TOOLS)),$(NILAWAY))
 	PATH="$(CURDIR)/bin:$(CURDIR)/$(dir $(STATICCHECK)):$(CURDIR)/$(dir $(NILAWAY)):$$PATH" \
-		$(GO) run ./internal/cmd/bench -dir="$(DIR)" -tools="$(TOOLS)" $(BENCHFLAGS) $(PKGS)
+		$(GO) run ./internal/dev/bench -dir="$(DIR)" -tools="$(TOOLS)" $(BENCHFLAGS) $(PKGS)
 
 lint: | $(GOLANGCI_LINT)
 	$(call in_each_module,"$(CURDIR)/$(GOLANGCI_LINT)" run ./...)

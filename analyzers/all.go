@@ -21,8 +21,8 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/sharedmap"
 	"github.com/ctrlvet/ctrlvet/analyzers/staleretry"
 	"github.com/ctrlvet/ctrlvet/analyzers/tombstone"
-	"github.com/ctrlvet/ctrlvet/internal/directive"
-	"github.com/ctrlvet/ctrlvet/internal/skipped"
+	"github.com/ctrlvet/ctrlvet/internal/check/directive"
+	"github.com/ctrlvet/ctrlvet/internal/check/skipped"
 )
 
 var checks = []*analysis.Analyzer{

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/fix"
+	"github.com/ctrlvet/ctrlvet/internal/report/fix"
 )
 
 var update = flag.Bool("update", false, "rewrite the .diff and .golden files beside the fixtures")

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/settings"
-	"github.com/ctrlvet/ctrlvet/internal/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/base/suggest"
 )
 
 const (

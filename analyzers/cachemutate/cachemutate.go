@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 //go:embed doc.md
@@ -25,12 +25,12 @@ var Analyzer = rule.New(rule.Rule{
 	Name:     "cachemutate",
 	Doc:      doc,
 	Severity: rule.Error,
-	Requires: engine.Requires,
+	Requires: enginepass.Requires,
 	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 
 func check(s *finding.Set, f *flow.Func) {
-	isHandler := engine.Of(s.Pass).Roles[f.SSA]&kube.Handler != 0
+	isHandler := enginepass.Of(s.Pass).Roles[f.SSA]&kube.Handler != 0
 	for _, e := range f.Events {
 		var target *flow.Value
 		under, trail := e.Cond, e.Trail

@@ -6,10 +6,10 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 )
 
 //go:embed doc.md
@@ -21,7 +21,7 @@ var Analyzer = rule.New(rule.Rule{
 	Doc:        doc,
 	Severity:   rule.Error,
 	Categories: []rule.Category{{Name: shift}, {Name: escape}, {Name: missing}, {Name: syntax}},
-	Requires:   engine.Requires,
+	Requires:   enginepass.Requires,
 	Run:        func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 

@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/bdd"
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 func judgeMissing(s *finding.Set, p patch, i int) fault {
@@ -105,7 +105,7 @@ func (r reading) standsInFor(s *finding.Set, p patch, o op, under flow.Cond) boo
 		return false
 	}
 	for i := range owner.Underlying().(*types.Struct).NumFields() {
-		if field := engine.Of(s.Pass).Field(owner, i); field.JSON == name && field.Traits == model.Optional {
+		if field := enginepass.Of(s.Pass).Field(owner, i); field.JSON == name && field.Traits == model.Optional {
 			sibling := reading{value: f.Part(r.value.Parent(), field), time: r.time}
 			return f.Overlap(under, sibling.absent(f))
 		}

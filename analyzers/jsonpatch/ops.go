@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 // opsOf returns the op that a struct, a map or a string is: one for each way in which it is spelled.
@@ -62,7 +62,7 @@ func hasValue(s *finding.Set, pos token.Pos) bool {
 		}
 		fields, ok := t.Underlying().(*types.Struct)
 		for i := 0; ok && i < fields.NumFields(); i++ {
-			if engine.Of(s.Pass).Field(t, i).JSON == "value" {
+			if enginepass.Of(s.Pass).Field(t, i).JSON == "value" {
 				return true
 			}
 		}

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/edit"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/edit"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 )
 
 // copyFirst returns the fix that gives each iteration its own variables, as Go 1.22 would.

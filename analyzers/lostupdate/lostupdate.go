@@ -8,12 +8,12 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 //go:embed doc.md
@@ -25,7 +25,7 @@ var Analyzer = rule.New(rule.Rule{
 	Doc:        doc,
 	Severity:   rule.Error,
 	Categories: []rule.Category{{Name: status}, {Name: spec}, {Name: overwritten}, {Name: mutate}, {Name: copied}},
-	Requires:   engine.Requires,
+	Requires:   enginepass.Requires,
 	Run:        run,
 })
 
@@ -42,7 +42,7 @@ func run(pass *analysis.Pass) {
 	noteCalls := func(_ *finding.Set, f *flow.Func) {
 		for _, e := range f.Events {
 			code.note(e)
-			if e.Kind == flow.Called && e.Call.Code != nil && !engine.InTestFile(pass.Fset, f.SSA.Pos()) {
+			if e.Kind == flow.Called && e.Call.Code != nil && !enginepass.InTestFile(pass.Fset, f.SSA.Pos()) {
 				called[cmp.Or(e.Call.Code.Origin(), e.Call.Code)] = true
 			}
 		}

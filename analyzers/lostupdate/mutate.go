@@ -5,11 +5,11 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // checkMutate reports what is set before a CreateOrUpdate whose mutate function sets nothing but an owner.

@@ -3,9 +3,9 @@ package lostupdate
 import (
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // isScratch reports whether a change to the spec has done its work before r: the changed part

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/edit"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/edit"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 )
 
 // sortKeys returns the fix that ranges over the sorted keys, or nil.

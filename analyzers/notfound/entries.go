@@ -5,11 +5,11 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // entries finds a package's reconcilers: Reconcile methods and the like, and workqueue sync functions.
@@ -31,7 +31,7 @@ func newEntries() *entries {
 }
 
 func (n *entries) scan(s *finding.Set, f *flow.Func) {
-	if n.funcs[f.SSA] = f; engine.InTestFile(s.Fset, f.SSA.Pos()) {
+	if n.funcs[f.SSA] = f; enginepass.InTestFile(s.Fset, f.SSA.Pos()) {
 		return
 	}
 	for _, e := range f.Events {

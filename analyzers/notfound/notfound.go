@@ -8,11 +8,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 //go:embed doc.md
@@ -24,7 +24,7 @@ var Analyzer = rule.New(rule.Rule{
 	Doc:        doc,
 	Severity:   rule.Warning,
 	Categories: []rule.Category{{Name: get}, {Name: write}, {Name: deleted}, {Name: flattened}, {Name: other, OptIn: true}},
-	Requires:   engine.Requires,
+	Requires:   enginepass.Requires,
 	Run:        run,
 })
 

@@ -9,10 +9,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // An escape is a NotFound that a reconciler returns.

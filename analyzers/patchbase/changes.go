@@ -3,10 +3,10 @@ package patchbase
 import (
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // changes lists what may have happened to an object from the given time to the patch.

@@ -3,7 +3,7 @@ package patchbase
 import (
 	"go/token"
 
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 )
 
 // changedBefore has the calls of Patch before which some function may change the object that it has copied.

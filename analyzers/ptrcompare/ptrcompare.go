@@ -10,11 +10,11 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
 //go:embed doc.md
@@ -25,7 +25,7 @@ var Analyzer = rule.New(rule.Rule{
 	Name:     "ptrcompare",
 	Doc:      doc,
 	Severity: rule.Warning,
-	Requires: engine.Requires,
+	Requires: enginepass.Requires,
 	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 
@@ -33,7 +33,7 @@ var Analyzer = rule.New(rule.Rule{
 type comparison struct {
 	*flow.Event
 	f    *flow.Func
-	pkg  *engine.Package
+	pkg  *enginepass.Package
 	op   *ssa.BinOp
 	a, b *flow.Value
 }
@@ -44,7 +44,7 @@ func check(s *finding.Set, f *flow.Func) {
 		if e.Kind != flow.Compared || !ok || e.Args[1].Kind == summary.Zero || e.Args[0] == e.Args[1] {
 			continue
 		}
-		c := comparison{e, f, engine.Of(s.Pass), op, e.Args[0], e.Args[1]}
+		c := comparison{e, f, enginepass.Of(s.Pass), op, e.Args[0], e.Args[1]}
 		switch t := op.X.Type().Underlying().(type) {
 		case *types.Pointer:
 			if c.meansValues(t.Elem()) && !c.isShortcut() && !c.isReplacementTest() {

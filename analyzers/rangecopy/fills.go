@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 )
 
 // fills returns the loads from a copy that only serve to fill in a pointer or map that it was newly given.

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/edit"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/edit"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 )
 
 // writeThrough returns the fix that turns a copy into a pointer to the element. The element must stay

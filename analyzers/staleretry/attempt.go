@@ -3,10 +3,10 @@ package staleretry
 import (
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/bdd"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // An attempt is one run of the retried function.

@@ -8,11 +8,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
-	"github.com/ctrlvet/ctrlvet/internal/model"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 //go:embed doc.md
@@ -23,7 +23,7 @@ var Analyzer = rule.New(rule.Rule{
 	Name:     "staleretry",
 	Doc:      doc,
 	Severity: rule.Error,
-	Requires: engine.Requires,
+	Requires: enginepass.Requires,
 	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 

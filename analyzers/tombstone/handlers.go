@@ -5,10 +5,10 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/bdd"
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
@@ -30,14 +30,14 @@ func (h *handlers) getsTombstones(s *finding.Set, fn *ssa.Function) bool {
 	if exposed, ok := h.exposed[fn]; ok {
 		return exposed
 	}
-	return engine.Of(s.Pass).Roles[fn]&kube.DeleteHandler != 0
+	return enginepass.Of(s.Pass).Roles[fn]&kube.DeleteHandler != 0
 }
 
 // index is the first pass over all functions, and find the second.
 func (h *handlers) index(s *finding.Set, f *flow.Func) {
 	h.funcs[f.SSA] = f
 	// Tests never cause a finding elsewhere.
-	if engine.InTestFile(s.Fset, f.SSA.Pos()) {
+	if enginepass.InTestFile(s.Fset, f.SSA.Pos()) {
 		return
 	}
 	for _, block := range f.SSA.Blocks {
@@ -134,7 +134,7 @@ func storedAt(address ssa.Value) (values []ssa.Value) {
 
 // resolve lists the functions that v is known to be on some path.
 func (h *handlers) resolve(v ssa.Value, depth int) (found []*ssa.Function) {
-	if fn := engine.FuncOf(v); fn != nil {
+	if fn := enginepass.FuncOf(v); fn != nil {
 		return []*ssa.Function{generic(fn)}
 	}
 	if depth < reach {

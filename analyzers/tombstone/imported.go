@@ -5,17 +5,17 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/ctrlvet/ctrlvet/internal/bdd"
-	"github.com/ctrlvet/ctrlvet/internal/engine"
-	"github.com/ctrlvet/ctrlvet/internal/finding"
-	"github.com/ctrlvet/ctrlvet/internal/flow"
+	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
-	"github.com/ctrlvet/ctrlvet/internal/summary"
 )
 
 // checkImported reports the registration of another package's function that asserts its argument's type on every path.
 func checkImported(s *finding.Set, registration *ssa.Store, handler *ssa.Function) {
-	known := engine.Of(s.Pass).ImportedHandler(handler)
+	known := enginepass.Of(s.Pass).ImportedHandler(handler)
 	// An OnDelete is reported in its own package.
 	if known == nil || handler.Name() == "OnDelete" && handler.Signature.Recv() != nil {
 		return

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/ctrlvet/ctrlvet/internal/textfile"
+	"github.com/ctrlvet/ctrlvet/internal/base/textfile"
 )
 
 func TestMain(m *testing.M) {

@@ -3,9 +3,9 @@ package cli
 import (
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/baseline"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/output"
+	"github.com/ctrlvet/ctrlvet/internal/report/baseline"
+	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 // matchBaseline reports which of the found entries are known, and counts the stale ones in o.

@@ -11,13 +11,13 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/baseline"
-	"github.com/ctrlvet/ctrlvet/internal/directive"
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/check/directive"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/cli/staticcheck"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/output"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/settings"
-	"github.com/ctrlvet/ctrlvet/internal/staticcheck"
+	"github.com/ctrlvet/ctrlvet/internal/report/baseline"
+	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 // A checker is one run of the main command.

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/output"
-	"github.com/ctrlvet/ctrlvet/internal/staticcheck"
+	"github.com/ctrlvet/ctrlvet/internal/cli/staticcheck"
+	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 // The exit statuses are those of multichecker.

@@ -5,12 +5,12 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/internal/cache"
-	"github.com/ctrlvet/ctrlvet/internal/catalog"
-	"github.com/ctrlvet/ctrlvet/internal/compare"
-	"github.com/ctrlvet/ctrlvet/internal/output"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/base/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/cli/catalog"
+	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
+	"github.com/ctrlvet/ctrlvet/internal/report/compare"
+	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 func (p program) printVersion() error {

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/fix"
-	"github.com/ctrlvet/ctrlvet/internal/output"
+	"github.com/ctrlvet/ctrlvet/internal/report/fix"
+	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 func (c *checker) planFixes(o *outcome) []fix.Change {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/settings"
-	"github.com/ctrlvet/ctrlvet/internal/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/base/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 )
 
 const (

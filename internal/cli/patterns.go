@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/internal/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/base/suggest"
 )
 
 // explainPatterns adds to an error of the go command what a pattern that it names was probably meant as.

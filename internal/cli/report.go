@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/internal/output"
+	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 // skipped is the analyzer whose findings are functions that could not be checked.

@@ -6,11 +6,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/check/directive"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/config"
-	"github.com/ctrlvet/ctrlvet/internal/directive"
-	"github.com/ctrlvet/ctrlvet/internal/output"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/settings"
+	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 // resolveSettings adds the flags to the configuration file.

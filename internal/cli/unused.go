@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"github.com/ctrlvet/ctrlvet/internal/directive"
+	"github.com/ctrlvet/ctrlvet/internal/check/directive"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/rule"
 )
 
 // fileUnusedDirectives makes each analyzer's reports of unused directives findings of ctrlvet/unused.

@@ -14,10 +14,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/rule"
-	"github.com/ctrlvet/ctrlvet/internal/settings"
-	"github.com/ctrlvet/ctrlvet/internal/suggest"
-	"github.com/ctrlvet/ctrlvet/internal/textfile"
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/base/suggest"
+	"github.com/ctrlvet/ctrlvet/internal/base/textfile"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 )
 
 const (

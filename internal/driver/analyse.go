@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/load"
-	"github.com/ctrlvet/ctrlvet/internal/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/base/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
 
 // An action is the analysis of one package. All that it holds is dropped when it ends.

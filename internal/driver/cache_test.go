@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ctrlvet/ctrlvet/internal/dev/testmodule"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/testmodule"
 )
 
 const layered = `

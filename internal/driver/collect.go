@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/load"
+	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
 
 // collect gathers the result from the processed units.

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/cache"
-	"github.com/ctrlvet/ctrlvet/internal/load"
+	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
+	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
 
 // Config says what to check.

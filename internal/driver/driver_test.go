@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/cli/staticcheck"
+	"github.com/ctrlvet/ctrlvet/internal/dev/testmodule"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/staticcheck"
-	"github.com/ctrlvet/ctrlvet/internal/testmodule"
 )
 
 const goMod = "-- go.mod --\nmodule example.com/m\n\ngo 1.24\n"

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/objectpath"
 
-	"github.com/ctrlvet/ctrlvet/internal/cache"
+	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 )
 
 // A storedFact is a fact apart from any type checker's objects. Facts always reach importers

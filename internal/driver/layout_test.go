@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ctrlvet/ctrlvet/internal/dev/testmodule"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
-	"github.com/ctrlvet/ctrlvet/internal/testmodule"
 )
 
 func TestLayouts(t *testing.T) {

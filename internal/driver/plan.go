@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/cache"
-	"github.com/ctrlvet/ctrlvet/internal/load"
+	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
+	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
 
 // A plan says which analyzers run on a package.

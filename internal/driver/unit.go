@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/ctrlvet/ctrlvet/internal/cache"
-	"github.com/ctrlvet/ctrlvet/internal/load"
+	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
+	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
 
 // A unit is a package and what the run has learnt of it. Once processed it is only read.

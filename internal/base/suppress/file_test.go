@@ -1,0 +1,32 @@
+package suppress
+
+import (
+	"go/parser"
+	"go/token"
+	"testing"
+
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+)
+
+func TestFilesThatSupportTestsCountAsTests(t *testing.T) {
+	for source, isTest := range map[string]bool{
+		`import "github.com/onsi/gomega"`:                     true,
+		`import "github.com/stretchr/testify/require"`:        true,
+		`import "testing"; type fixture struct{ testing.TB }`: true,
+		`import "testing"; func prepare(t *testing.T) {}`:     true,
+		`import "testing"; var fast = testing.Testing()`:      false,
+		`import "fmt"`: false,
+	} {
+		fset := token.NewFileSet()
+		file, err := parser.ParseFile(fset, "support.go", "package p; "+source, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Hidden(fset, file, settings.Settings{}); got != isTest {
+			t.Errorf("%s: hidden is %v, want %v", source, got, isTest)
+		}
+		if Hidden(fset, file, settings.Settings{Tests: true}) {
+			t.Errorf("%s: hidden although tests were asked for", source)
+		}
+	}
+}

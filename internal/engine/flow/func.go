@@ -1,0 +1,153 @@
+// Package flow executes a function symbolically, once, on all its paths together.
+//
+// The result is a list of events, each with the exact condition under which it happens,
+// and a memory that can be read as of any event. Values are terms over the function's
+// inputs, so o.Labels is one value however often go/ssa loads it. Loops run at most twice,
+// and paths are given up rather than merged: what the engine shows is on a real path,
+// and what it doesn't know is Unknown.
+//
+// The package knows no library. A Library tells it what calls do.
+package flow
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+)
+
+// A Library gives meaning to what lies outside one function.
+type Library interface {
+	// Type and Field describe types, and the index-th field of a struct type.
+	Type(t types.Type) *Type
+	Field(owner types.Type, index int) *Field
+	// Call performs a modelled call. It reports false for any other.
+	Call(f *Func, call *Call) (result *Value, modelled bool)
+	// Harmless reports whether a call neither changes nor keeps its arguments.
+	Harmless(call *Call) bool
+	// Boxed returns what v, of type from, becomes in an interface of type to.
+	Boxed(f *Func, v *Value, from, to types.Type) *Value
+	// Observe sees each event as it happens, also those replayed from callees.
+	Observe(f *Func, e *Event)
+	// Forwarded returns a need on the given input as callers should hear of it, or nil.
+	Forwarded(f *Func, e *Event, input *Value) *Event
+	// Relies reports whether reading place, for the uses that loaded has, is worth an event.
+	Relies(place *Value, loaded ssa.Value) bool
+}
+
+// Summaries finds the summary of a function, given by its code or else by its object.
+// It returns nil if there is none.
+type Summaries func(code *ssa.Function, object *types.Func) *summary.Summary
+
+// Callers says what is known about who calls a function.
+type Callers uint8
+
+const (
+	// Known callers are all in sight, and replay the function's summary.
+	Known Callers = iota
+	// Dispatched calls go through an interface of the project's own.
+	Dispatched
+	// Anyone may call an exported method, or a function that is used as a value.
+	Anyone
+)
+
+// A Func is a function being executed, and afterwards the record of that.
+// Its methods extend the record as they are asked, so they are not safe for concurrent use.
+type Func struct {
+	*bdd.Table
+	SSA     *ssa.Function
+	Callers Callers
+	// Inputs are the receiver, the parameters and the captured variables.
+	Inputs []*Value
+	Events []*Event
+
+	lib       Library
+	summaries Summaries
+
+	path   Cond // the condition of the current point
+	clock  int
+	instr  ssa.Instruction
+	loop   *Loop
+	repeat bool
+	acts   bool // something happened that events don't show
+	// strays are the instructions that may change memory unseen, and reached the blocks that have run.
+	strays    []ssa.Instruction
+	reached   []bool
+	unreached bool
+	registers map[ssa.Value]*register
+	// shallow drops what callees need, to get a function under the work limit.
+	shallow bool
+	// unordered is set once any value has an Unordered mark.
+	unordered bool
+
+	invoking    int
+	values      int
+	children    map[childKey]*Value
+	shared      map[sharedKey]*Value
+	repeated    map[callKey]*repeatedCall
+	tests       map[testKey]Cond
+	nilTests    map[*Value][]*Event
+	atoms       []atom
+	examples    int
+	standIns    map[Cond]Cond
+	reserveUsed int
+	hasVague    bool
+}
+
+// Open reports whether the function's callers can't be known.
+func (f *Func) Open() bool { return f.Callers != Known }
+
+// Path returns the condition under which execution is at the current point.
+func (f *Func) Path() Cond { return f.path }
+
+// Now returns a time after every event so far.
+func (f *Func) Now() int { return f.clock + 1 }
+
+// Loop returns the innermost loop around the current point, or nil.
+func (f *Func) Loop() *Loop { return f.loop }
+
+// Acts records that the function does something that no event shows.
+func (f *Func) Acts() {
+	f.acts = true
+	f.Strays()
+}
+
+// Strays records that memory may change at the current instruction in a way that no event shows.
+func (f *Func) Strays() {
+	if last := len(f.strays) - 1; last < 0 || f.strays[last] != f.instr {
+		f.strays = append(f.strays, f.instr)
+	}
+}
+
+// Stop ends the current path.
+func (f *Func) Stop() { f.path = bdd.False }
+
+// When runs do on the part of the current path where c holds.
+func (f *Func) When(c Cond, do func()) {
+	outer := f.path
+	inner, rest := f.divide(outer, c)
+	if inner == bdd.False {
+		return
+	}
+	f.path = inner
+	do()
+	if f.path == inner {
+		f.path = outer
+	} else {
+		f.path = f.join(rest, f.path)
+	}
+}
+
+// Reset renews the allowance for questions, so that answers don't depend on who asked before.
+func (f *Func) Reset() {
+	f.reserveUsed = 0
+	f.Allow(workLimit(f.SSA))
+	f.examples = 0
+}
+
+// Here returns a trail of one step, at the current instruction.
+func (f *Func) Here(text, subject string) *Trail {
+	return &Trail{Site: summary.Site{Pos: Pos(f.instr)}, Text: text, Subject: subject}
+}

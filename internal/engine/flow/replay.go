@@ -1,0 +1,367 @@
+package flow
+
+import (
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+)
+
+// A replayer translates a callee's summary into the caller's values and conditions.
+type replayer struct {
+	*Func
+	s         *summary.Summary
+	call      *Call
+	entry     int // the time of the call, as of which the summary's inputs are read
+	birth     Cond
+	site      summary.Site
+	nodes     []*Value
+	conds     []Cond
+	decided   []bool
+	uses      map[int]int
+	atomConds map[int]Cond
+	earlier   *repeatedCall
+}
+
+func (f *Func) newReplayer(s *summary.Summary, call *Call) *replayer {
+	return &replayer{
+		Func: f, s: s, call: call, entry: f.Now(), birth: f.path, site: summary.Site{Pos: Pos(f.instr)},
+		nodes: make([]*Value, len(s.Nodes)), conds: make([]Cond, len(s.Branches)), decided: make([]bool, len(s.Branches)),
+		earlier: new(repeatedCall),
+	}
+}
+
+func (f *Func) replay(s *summary.Summary, call *Call) *Value {
+	r := f.newReplayer(s, call)
+	if f.acts = f.acts || s.Acts; s.Strays {
+		f.Strays()
+	}
+	fails := call.Signature.Results().Len() > 0 && f.ResultType(call, call.Signature.Results().Len()-1).Named("error")
+	if !fails && len(call.captured) == 0 && !slices.ContainsFunc(s.Steps, func(step summary.Step) bool { return step.Effect }) {
+		r.earlier = f.sameCall(s, call.Args)
+	}
+	for i := range s.Steps {
+		r.step(&s.Steps[i])
+	}
+	f.path = f.meet(f.path, r.cond(s.Returns))
+	if f.path == bdd.False || len(s.Results) != call.Signature.Results().Len() {
+		return f.Results(call)
+	}
+	results := make([]*Value, len(s.Results))
+	for i, node := range s.Results {
+		results[i] = f.typed(f.narrow(r.value(node)), f.ResultType(call, i))
+	}
+	return f.Tuple(results...)
+}
+
+func (r *replayer) step(step *summary.Step) {
+	kind := eventKinds[step.Kind]
+	if !step.Effect && r.shallow && kind != MapWrite {
+		return
+	}
+	first := r.value(step.Args[0])
+	if kind == Deref && (first.Kind == summary.Fresh || first.Kind == summary.Address || first.NonNil) || kind == Loaded && !r.worthReading(first) {
+		return
+	}
+	path := r.path
+	defer func() { r.path = path }()
+	if step.Effect {
+		r.path = r.meet(path, r.cond(step.Cond))
+	} else if c := r.cond(step.Cond); !r.Try(maxOperation, func() { r.path = r.And(path, c) }) {
+		return
+	}
+	if r.path == bdd.False {
+		return
+	}
+	e := r.event(step, kind)
+	if c := r.cond(step.Cond); !step.Effect {
+		e.Loose = step.Loose || r.Surely(c, bdd.True) != c
+	}
+	switch kind {
+	case Havoc:
+		r.Havoc(first)
+	case Write, Quiet, Foreign:
+		r.writeAs(e, first, r.value(step.Args[1]))
+	case invoke:
+		r.invoke(step, first)
+	default:
+		e.Args, e.Cond = r.values(step.Args), r.path
+		r.record(&e)
+		r.lib.Observe(r.Func, &e)
+	}
+}
+
+// worthReading drops reads of what the caller knows nothing about and can't pass on.
+func (r *replayer) worthReading(place *Value) bool {
+	return place.fromInput || place.Kind == summary.Choice || place.Root().Kind == summary.Fresh
+}
+
+func (r *replayer) event(step *summary.Step, kind *EventKind) Event {
+	e := Event{Kind: kind, Note: step.Note, Stand: step.Stand, Entry: step.Entry, replayed: true}
+	if e.Trail = step.Trail; step.Trail != nil {
+		e.Trail = step.Trail.Within(r.site, "it reaches %s through this call", r.call.Name())
+	}
+	if root := rootNode(r.s, step.Args[0]); root.Kind == summary.Input && int(root.Int) < r.s.Params {
+		if e.Entry = r.site.Pos; root == &r.s.Nodes[step.Args[0]] && kind.reach == ValueNeed {
+			e.Stand = r.site.Pos
+		}
+	}
+	return e
+}
+
+func (r *replayer) invoke(step *summary.Step, fn *Value) {
+	args := r.values(step.Args[2:])
+	switch target := r.Only(fn, r.path); {
+	case target != nil && r.invoking < maxInvoking && target.Kind == summary.Closure && (target.Func() != nil || target.method != nil):
+		var signature *types.Signature
+		if target.method != nil {
+			signature = target.method.Signature()
+		} else {
+			signature = target.Func().Signature
+		}
+		r.invoking++
+		result := r.Invoke(target, signature, args...)
+		r.invoking--
+		if signature.Results().Len() == 1 {
+			result = r.Record(r.Unknown(nil), []*Field{Nth(0)}, result)
+		}
+		r.nodes[step.Args[1]] = result
+	case target != nil && target.fromInput:
+		outcome := r.add(&Value{Kind: summary.Outcome, fromInput: true, NonNil: true})
+		r.Emit(invoke, append([]*Value{target, outcome}, args...)...)
+		r.nodes[step.Args[1]] = outcome
+	default:
+		r.Havoc(fn)
+	}
+}
+
+func (r *replayer) values(nodes []int) []*Value {
+	values := make([]*Value, len(nodes))
+	for i, node := range nodes {
+		values[i] = r.value(node)
+	}
+	return values
+}
+
+func (r *replayer) value(i int) *Value {
+	if r.nodes[i] != nil {
+		return r.nodes[i]
+	}
+	n := &r.s.Nodes[i]
+	switch n.Kind {
+	case summary.Unknown:
+		v := r.unknown(i)
+		if n.Tag != "" {
+			r.nodes[i] = v
+		}
+		return v
+	case summary.Fresh:
+		// It is known before its content, which may refer to it.
+		v := r.Fresh(r.typ(n.Type), r.Unknown(nil))
+		r.nodes[i], v.Cond = v, r.birth
+		v.Args = r.values(n.Args)
+	default:
+		r.nodes[i] = r.build(n)
+	}
+	return r.nodes[i]
+}
+
+// unknown returns another value for each mention of node i.
+func (r *replayer) unknown(i int) *Value {
+	if r.uses == nil {
+		r.uses = map[int]int{}
+	}
+	if r.earlier.unknowns == nil {
+		r.earlier.unknowns = map[[2]int]*Value{}
+	}
+	r.uses[i]++
+	key := [2]int{i, r.uses[i]}
+	if r.earlier.unknowns[key] == nil {
+		r.earlier.unknowns[key] = r.add(&Value{Type: r.typ(r.s.Nodes[i].Type), NonNil: r.s.Nodes[i].NonNil})
+	}
+	return r.earlier.unknowns[key]
+}
+
+func (r *replayer) build(n *summary.Node) *Value {
+	switch n.Kind {
+	case summary.Input:
+		if i := int(n.Int) - r.s.Params; i >= 0 && i < len(r.call.captured) {
+			return r.call.captured[i]
+		} else if i < 0 && r.call.Args[n.Int] != nil {
+			return r.call.Args[n.Int]
+		}
+		return r.Unknown(n.Type)
+	case summary.Outcome:
+		return r.Something(nil)
+	case summary.Global:
+		return r.global(n.Text, n.Type)
+	case summary.Const:
+		if n.Type.Is(summary.Int) {
+			return r.Int(n.Int)
+		}
+		if t := r.typeArgument(n.Text); t != nil {
+			return r.String(t.Name)
+		}
+		return r.String(n.Text)
+	case summary.Truth:
+		return r.Bool(r.cond(n.Cond))
+	case summary.Choice:
+		switch c := r.cond(n.Cond); c {
+		case bdd.True:
+			return r.value(n.Args[0])
+		case bdd.False:
+			return r.value(n.Args[1])
+		default:
+			return r.Choice(c, r.value(n.Args[0]), r.value(n.Args[1]))
+		}
+	case summary.Part, summary.Address:
+		return r.selected(n)
+	case summary.Record:
+		args := r.values(n.Args)
+		return r.Record(args[0], n.Fields, args[1:]...)
+	case summary.Copy, summary.Echo:
+		return r.wrap(n.Kind, r.value(n.Args[0]), r.Now(), r.origin(n.Trail))
+	}
+	r.unordered = r.unordered || n.Tag == Unordered
+	return r.add(&Value{
+		Kind: n.Kind, NonNil: n.NonNil, Type: r.typ(n.Type), Tag: n.Tag, Text: n.Text, Int: n.Int,
+		Args: r.values(n.Args), Trail: r.origin(n.Trail), Cond: r.birth,
+	})
+}
+
+func (r *replayer) selected(n *summary.Node) *Value {
+	parent := r.value(n.Args[0])
+	var s selector
+	switch {
+	case len(n.Fields) == 0:
+		s.index = r.value(n.Args[1])
+	case n.Fields[0].Name == Content.Name:
+		return r.narrowTo(r.Load(parent, r.entry), r.birth)
+	case n.Fields[0].Name == TypeName.Name:
+		s.field = TypeName
+	default:
+		s.field = n.Fields[0]
+	}
+	if n.Kind == summary.Address {
+		return r.address(parent, s)
+	}
+	v := r.part(parent, s)
+	if v.Home == nil && s.field != nil && !s.field.Ghost() && v.Type.Nilable() {
+		if place := r.placeOf(n); place != nil {
+			housed(v, place)
+		}
+	}
+	return r.narrowTo(v, r.birth)
+}
+
+// placeOf returns the address from which the callee read a node, or nil.
+func (r *replayer) placeOf(n *summary.Node) *Value {
+	if n.Kind != summary.Part {
+		return nil
+	}
+	if len(n.Fields) > 0 && n.Fields[0].Name == Content.Name {
+		return r.value(n.Args[0])
+	}
+	outer := r.placeOf(&r.s.Nodes[n.Args[0]])
+	switch {
+	case outer == nil:
+		return nil
+	case len(n.Fields) == 0:
+		return r.address(outer, selector{index: r.value(n.Args[1])})
+	}
+	return r.address(outer, selector{field: n.Fields[0]})
+}
+
+func (r *replayer) origin(trail *Trail) *Trail {
+	if trail == nil {
+		return nil
+	}
+	return trail.Within(r.site, "it comes out of this call of %s", r.call.Name())
+}
+
+func (r *replayer) typeArgument(name string) *Type {
+	if number, ok := strings.CutPrefix(name, "$"); ok && r.call.Code != nil {
+		if i, err := strconv.Atoi(number); err == nil && i >= 0 && i < len(r.call.Code.TypeArgs()) {
+			return r.lib.Type(r.call.Code.TypeArgs()[i])
+		}
+	}
+	return nil
+}
+
+// typ replaces a type parameter by its argument.
+func (r *replayer) typ(t *Type) *Type {
+	if t == nil {
+		return nil
+	}
+	arg := r.typeArgument(t.Name)
+	switch {
+	case arg == nil:
+		return t
+	case t.Is(summary.Pointer) && !arg.Is(summary.Pointer):
+		return &Type{Name: arg.Name, Shape: summary.Pointer, Traits: arg.Traits, Elem: arg}
+	}
+	return arg
+}
+
+func (r *replayer) cond(c Cond) Cond {
+	if c <= bdd.True {
+		return c
+	}
+	i := c>>1 - 1
+	if !r.decided[i] {
+		branch := r.s.Branches[i]
+		// The older variables first, to keep the callee's order.
+		then, otherwise := r.cond(branch.Then), r.cond(branch.Else)
+		r.conds[i], r.decided[i] = r.If(r.atom(branch.Atom), then, otherwise), true
+	}
+	return r.conds[i] ^ c&1
+}
+
+// atom returns the caller's condition for one of the callee's. Putting large ones
+// in the place of variables is what would make conditions explode.
+func (r *replayer) atom(i int) Cond {
+	c, ok := r.atomConds[i]
+	if !ok {
+		if c = r.exactAtom(i); r.Larger(c, 1) {
+			if c = r.simplified(c, r.birth); r.Larger(c, maxAtomSize) {
+				c = r.standIn(c)
+			}
+		}
+		if r.atomConds == nil {
+			r.atomConds = map[int]Cond{}
+		}
+		r.atomConds[i] = c
+	}
+	return c
+}
+
+func (r *replayer) exactAtom(i int) Cond {
+	switch a := r.s.Atoms[i]; a.Test {
+	case summary.Nil:
+		return r.Nil(r.value(a.A))
+	case summary.Holds:
+		return r.Holds(r.value(a.A))
+	case summary.Empty:
+		return r.Empty(r.value(a.A), r.entry)
+	case summary.Equal:
+		return r.Equal(r.value(a.A), r.value(a.B))
+	case summary.Less:
+		return r.Less(r.value(a.A), r.value(a.B))
+	}
+	c, ok := r.earlier.choices[i]
+	if !ok {
+		if r.earlier.choices == nil {
+			r.earlier.choices = map[int]Cond{}
+		}
+		if r.s.Atoms[i].Test == summary.Vague {
+			c = r.vague()
+		} else {
+			c = r.Maybe()
+		}
+		r.earlier.choices[i] = c
+	}
+	return c
+}
