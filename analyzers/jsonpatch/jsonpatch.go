@@ -3,6 +3,7 @@ package jsonpatch
 
 import (
 	_ "embed" // for the doc
+	"fmt"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/patches"
 )
 
 //go:embed doc.md
@@ -41,15 +43,18 @@ type fault struct {
 // judges look at the i-th op of a patch. The first fault stands for all.
 var judges = []struct {
 	category string
-	judge    func(s *finding.Set, p patch, i int) fault
+	judge    func(s *finding.Set, p patches.Patch, i int) fault
 }{{syntax, judgeSyntax}, {escape, judgeEscape}, {missing, judgeMissing}, {shift, judgeShift}}
 
 func check(s *finding.Set, _ *flow.Func) {
-	for _, p := range patches(s) {
-		for i, o := range p.ops {
+	for _, p := range patches.Find(s.Scope) {
+		if p.Invalid != nil {
+			s.Add(finding.Finding{Pos: p.Pos, Category: syntax, Message: fmt.Sprintf("this is no valid JSON patch, so it is rejected: %v", p.Invalid)})
+		}
+		for i, o := range p.Ops {
 			for _, j := range judges {
 				if found := j.judge(s, p, i); found.message != "" {
-					s.Add(finding.Finding{Pos: o.pos, Category: j.category, Message: found.message, Trace: found.trace})
+					s.Add(finding.Finding{Pos: o.Pos, Category: j.category, Message: found.message, Trace: found.trace})
 					break
 				}
 			}

@@ -8,30 +8,33 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/patches"
 )
 
-func judgeShift(s *finding.Set, p patch, i int) fault {
-	f, o := s.Func, p.ops[i]
-	if p.reordered || o.name == "test" {
+func judgeShift(s *finding.Set, p patches.Patch, i int) fault {
+	f, o := s.Func, p.Ops[i]
+	if p.Reordered || o.Name == "test" {
 		return fault{}
 	}
-	for j, removal := range slices.Backward(p.ops[:i]) {
-		cut := strings.LastIndexByte(removal.path.text, '/') + 1
-		removed, both := removal.path.index(f, cut), f.And(o.cond, removal.cond)
-		if removal.name != "remove" || removed == nil || !f.Overlap(o.cond, removal.cond) {
+	for j, removal := range slices.Backward(p.Ops[:i]) {
+		cut := strings.LastIndexByte(removal.Path.Text, '/') + 1
+		removed, both := removal.Path.Index(f, cut), f.And(o.Cond, removal.Cond)
+		if removal.Name != "remove" || removed == nil || !f.Overlap(o.Cond, removal.Cond) {
 			continue
 		}
-		onArray := func(other op) bool { return other.path.hasPrefix(removal.path, cut) && f.Overlap(both, other.cond) }
+		onArray := func(other patches.Op) bool {
+			return other.Path.HasPrefix(removal.Path, cut) && f.Overlap(both, other.Cond)
+		}
 		// An insertion moves the elements back. A test shows that the shift is allowed for, unless a loop only repeats it.
-		if slices.ContainsFunc(p.ops[:i], func(other op) bool { return onArray(other) && other.inserts(cut) }) ||
-			o.pos != removal.pos && slices.ContainsFunc(p.ops[j+1:i], func(other op) bool { return onArray(other) && other.name == "test" }) {
+		if slices.ContainsFunc(p.Ops[:i], func(other patches.Op) bool { return onArray(other) && other.Inserts(cut) }) ||
+			o.Pos != removal.Pos && slices.ContainsFunc(p.Ops[j+1:i], func(other patches.Op) bool { return onArray(other) && other.Name == "test" }) {
 			continue
 		}
-		for _, path := range []template{o.path, o.from} {
-			if path.hasPrefix(removal.path, cut) && isAbove(f, path.index(f, cut), removed, both) && !sameKey(f, removal, o, removal.path.text[:cut]) {
+		for _, path := range []patches.Template{o.Path, o.From} {
+			if path.HasPrefix(removal.Path, cut) && isAbove(f, path.Index(f, cut), removed, both) && !patches.SameKey(f, removal, o, removal.Path.Text[:cut]) {
 				return fault{
-					fmt.Sprintf("%s of %s misses its element, since an earlier remove has shifted the array; go from the highest index down", o.name, path),
-					finding.Trace(nil).At(removal.pos, "this remove moves each later element down by one"),
+					fmt.Sprintf("%s of %s misses its element, since an earlier remove has shifted the array; go from the highest index down", o.Name, path),
+					finding.Trace(nil).At(removal.Pos, "this remove moves each later element down by one"),
 				}
 			}
 		}
@@ -55,10 +58,4 @@ func splitSum(v *flow.Value) (base *flow.Value, offset int64) {
 		return v.Args[0], v.Int
 	}
 	return v, 0
-}
-
-// inserts reports whether an op may put an element before others, in the array whose indices start at cut.
-func (o op) inserts(cut int) bool {
-	index := o.path.text[cut:]
-	return o.name != "remove" && o.name != "replace" && o.name != "test" && index != "-" && !strings.Contains(index, "/")
 }

@@ -5,7 +5,6 @@ import (
 	_ "embed" // for the doc
 	"fmt"
 	"go/ast"
-	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/loopvars"
 )
 
 //go:embed doc.md
@@ -28,35 +28,12 @@ var Analyzer = rule.New(rule.Rule{
 })
 
 func run(pass *analysis.Pass) {
-	if shared := sharedVariables(pass); len(shared) > 0 {
-		finding.Check(pass, func(s *finding.Set, f *flow.Func) { check(s, f, shared) })
-	}
-}
-
-// A leak is an expression that lets loop variables outlive their iteration. A function literal may leak several.
-type leak struct {
-	reference ast.Expr
-	first     escape
-	variables []*variable
-}
-
-func check(s *finding.Set, f *flow.Func, shared variables) {
-	var leaks []*leak
-	for _, e := range escapes(f, shared) {
-		for _, reference := range e.references(s) {
-			if e.Kind == flow.Keep && e.variable.awaits(reference) {
-				continue
+	if shared := loopvars.Shared(pass); len(shared) > 0 {
+		finding.Check(pass, func(s *finding.Set, f *flow.Func) {
+			for _, l := range shared.Leaks(s.Package, f) {
+				report(s, l)
 			}
-			i := slices.IndexFunc(leaks, func(l *leak) bool { return l.reference == reference })
-			if i < 0 {
-				leaks = append(leaks, &leak{reference, e, []*variable{e.variable}})
-			} else if !slices.Contains(leaks[i].variables, e.variable) {
-				leaks[i].variables = append(leaks[i].variables, e.variable)
-			}
-		}
-	}
-	for _, l := range leaks {
-		report(s, l)
+		})
 	}
 }
 
@@ -66,10 +43,10 @@ var escapeTexts = map[*flow.EventKind]string{
 	flow.Deferred: "it is used when the function returns",
 }
 
-func report(s *finding.Set, l *leak) {
-	e, name := l.first, l.first.variable.name
-	subject := finding.Text(l.reference) + " points into"
-	if _, ok := l.reference.(*ast.FuncLit); ok {
+func report(s *finding.Set, l *loopvars.Leak) {
+	e, name := l.Event, l.Variables[0].Name
+	subject := finding.Text(l.Reference) + " points into"
+	if _, ok := l.Reference.(*ast.FuncLit); ok {
 		subject = "this function literal captures"
 	}
 	trace := finding.Trace(nil).At(name.Pos(), "before Go 1.22, all iterations share this one "+name.Name)
@@ -77,7 +54,7 @@ func report(s *finding.Set, l *leak) {
 		trace = trace.At(e.Stand, text)
 	}
 	s.Add(finding.Finding{
-		Node: l.reference, Trace: trace.Into(e.Trail), Fix: copyFirst(s, l.variables),
+		Node: l.Reference, Trace: trace.Into(e.Trail), Fix: copyFirst(s, l.Variables),
 		Message: fmt.Sprintf("%s the loop variable %s and outlives the iteration, so it will see later values; copy %[2]s first", subject, name.Name),
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 // An endpoint is one of the two ways to write an object that has the status subresource.
@@ -17,7 +18,7 @@ import (
 type endpoint struct {
 	// category and misdirected are the finding for a change that only goes to the other endpoint.
 	category, misdirected string
-	owns                  func(model.Change) bool
+	owns                  func(query.Change) bool
 	receives              func(model.Request) bool
 }
 
@@ -25,23 +26,19 @@ var (
 	statusEndpoint = endpoint{
 		category:    status,
 		misdirected: "ignores the status of this type; write it through the status subresource",
-		owns:        func(c model.Change) bool { return c.In("Status") },
+		owns:        func(c query.Change) bool { return c.In(kube.StatusField) },
 		receives:    model.Request.WritesStatus,
 	}
 	mainEndpoint = endpoint{
 		category:    spec,
 		misdirected: "writes only the status; update the object itself first",
-		owns: func(c model.Change) bool {
+		owns: func(c query.Change) bool {
 			// The status endpoints of built-in types take metadata.
-			return c.In("Spec") || inMetadata(c, "Labels", "Annotations", "Finalizers") && !kube.IsBuiltIn(c.Object.Type.Name)
+			return c.In(kube.SpecField) || c.InMetadata(kube.LabelsField, kube.AnnotationsField, kube.FinalizersField) && !kube.IsBuiltIn(c.Object.Type.Name)
 		},
 		receives: func(r model.Request) bool { return !r.WritesStatus() && r.Verb != model.Get && r.Verb != model.Delete },
 	}
 )
-
-func inMetadata(c model.Change, fields ...string) bool {
-	return c.In(model.Meta.Name) && len(c.Path) > 1 && slices.Contains(fields, c.Path[1].Name)
-}
 
 func (c checker) checkWrite(r model.Request) {
 	switch {
@@ -60,11 +57,11 @@ func (c checker) checkWrite(r model.Request) {
 func (c checker) checkMisdirected(r model.Request, right endpoint) {
 	pending := c.Pending(r.Object, r.Time, r.Cond)
 	// A generated client leaves the change in the caller's object. If the request has other work to do, the caller may send it next.
-	if isPassedIn(r.Object) && r.Replaces == bdd.False && slices.ContainsFunc(pending, func(change model.Change) bool { return !right.owns(change) }) {
+	if isPassedIn(r.Object) && r.Replaces == bdd.False && slices.ContainsFunc(pending, func(change query.Change) bool { return !right.owns(change) }) {
 		return
 	}
 	for _, change := range pending {
-		if right.owns(change) && c.isMeant(change, r) && !judgedInCallee(change, r) && !c.maySend(change, right, c.Now()) && !c.isScratch(change, r) && c.sites.precedes(change, r) {
+		if right.owns(change) && c.IsMeant(change, r) && !change.JudgedInCallee(r) && !c.MaySend(change, right.receives, c.Now()) && !c.IsScratch(change, r) && c.findings.Precedes(change, r) {
 			c.report(right.category, r, change, nil, fmt.Sprintf("is lost, since %s %s", r.Verb, right.misdirected))
 			return
 		}
@@ -87,8 +84,8 @@ func (c checker) checkOverwritten(r model.Request, to endpoint) {
 			continue
 		}
 		for _, change := range c.Pending(earlier.Object, earlier.Time, replaced) {
-			if to.owns(change) && c.isMeant(change, earlier) && !judgedInCallee(change, r) && !c.maySend(change, to, r.Time) && !c.madeAgain(change, earlier, r) &&
-				c.sites.precedes(change, earlier) {
+			if to.owns(change) && c.IsMeant(change, earlier) && !change.JudgedInCallee(r) && !c.MaySend(change, to.receives, r.Time) && !c.MadeAgain(change, earlier, r) &&
+				c.findings.Precedes(change, earlier) {
 				trace := finding.Trace(nil).At(earlier.Stand, earlier.Verb+" answers with the server's version of the object")
 				c.report(overwritten, r, change, trace, fmt.Sprintf("is gone before this %s, since the answer to %s replaced it; make it afterwards", r.Verb, earlier.Verb))
 				return
@@ -112,32 +109,9 @@ func (c checker) bypassing(to endpoint) []model.Request {
 	return requests
 }
 
-func (c checker) report(category string, r model.Request, change model.Change, between finding.Trace, fate string) {
+func (c checker) report(category string, r model.Request, change query.Change, between finding.Trace, fate string) {
 	c.findings.Add(finding.Finding{
-		Pos: r.Stand, Category: category, Message: fmt.Sprintf("the change to %s %s", finding.Spell(change.Path), fate),
+		Pos: r.Stand, Category: category, Message: fmt.Sprintf("the change to %s %s", model.Spell(change.Path), fate),
 		Trace: append(finding.Trace(nil).Into(change.Steps()), between...).Into(r.Trail),
 	})
-}
-
-// maySend reports whether something may send a change to an endpoint before the given time.
-// Any object of the type counts, since the change may have been copied.
-func (c checker) maySend(change model.Change, to endpoint, before int) bool {
-	return slices.ContainsFunc(c.Requests, func(r model.Request) bool {
-		t := r.Object.Type
-		return change.Time < r.Time && r.Time < before && to.receives(r) && c.Overlap(r.Cond, change.Cond) &&
-			(t == nil || t.Is(summary.Interface) || t.Named(kube.Unstructured) || t.Name == change.Object.Type.Name)
-	}) || c.Escapes(change, before)
-}
-
-// madeAgain reports whether a change may be restored between two requests.
-func (c checker) madeAgain(change model.Change, replacing, write model.Request) bool {
-	return slices.ContainsFunc(c.Changes(write.Object, replacing.Time, write.Time, write.Cond), change.Touches)
-}
-
-// judgedInCallee reports whether a change and a request both belong to one call of a function that had the last word on them.
-func judgedInCallee(change model.Change, r model.Request) bool {
-	if change.Instr != r.Instr {
-		return false
-	}
-	return change.Kind == flow.Foreign || change.Trail != nil && change.Trail.Innermost().Site.Remote != nil && r.Replaces != bdd.False
 }

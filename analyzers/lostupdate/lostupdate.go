@@ -2,11 +2,10 @@
 package lostupdate
 
 import (
-	"cmp"
 	_ "embed" // for the doc
+	"go/ast"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
@@ -14,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -26,7 +26,7 @@ var Analyzer = rule.New(rule.Rule{
 	Severity:   rule.Error,
 	Categories: []rule.Category{{Name: status}, {Name: spec}, {Name: overwritten}, {Name: mutate}, {Name: copied}},
 	Requires:   enginepass.Requires,
-	Run:        run,
+	Run:        func(pass *analysis.Pass) { finding.Check(pass, checkRequests, checkCopies) },
 })
 
 const (
@@ -37,44 +37,52 @@ const (
 	copied      = "copy"
 )
 
-func run(pass *analysis.Pass) {
-	called, code := map[*ssa.Function]bool{}, sites{}
-	noteCalls := func(_ *finding.Set, f *flow.Func) {
-		for _, e := range f.Events {
-			code.note(e)
-			if e.Kind == flow.Called && e.Call.Code != nil && !enginepass.InTestFile(pass.Fset, f.SSA.Pos()) {
-				called[cmp.Or(e.Call.Code.Origin(), e.Call.Code)] = true
-			}
+func checkRequests(s *finding.Set, f *flow.Func) {
+	h := query.HistoryOf(f)
+	if h == nil {
+		return
+	}
+	c := checker{s, h, map[string][]model.Request{}}
+	// The history of an object that is passed in goes on in the callers, who are checked in turn.
+	leftToCallers := !f.Open() && (len(s.CallsOf(f.SSA)) > 0 || f.SSA.Parent() != nil)
+	for _, r := range h.Requests {
+		switch {
+		case r.Repeat:
+		case r.Verb == model.CreateOrUpdate:
+			c.checkMutate(r)
+			c.checkMutatedStatus(r)
+		case r.Object.Type.Has(model.StatusSubresource) && (!leftToCallers || !isPassedIn(r.Object)):
+			c.checkWrite(r)
 		}
 	}
-	checkRequests := func(s *finding.Set, f *flow.Func) {
-		h := model.HistoryOf(f)
-		if h == nil {
-			return
-		}
-		c := checker{s, h, code, map[string][]model.Request{}}
-		// The history of an object that is passed in goes on in the callers, who are checked in turn.
-		leftToCallers := !f.Open() && (called[f.SSA] || f.SSA.Parent() != nil)
-		for _, r := range h.Requests {
-			switch {
-			case r.Repeat:
-			case r.Verb == model.CreateOrUpdate:
-				c.checkMutate(r)
-				c.checkMutatedStatus(r)
-			case r.Object.Type.Has(model.StatusSubresource) && (!leftToCallers || !isPassedIn(r.Object)):
-				c.checkWrite(r)
-			}
-		}
-	}
-	finding.Check(pass, noteCalls, checkRequests, checkCopies)
 }
 
 // A checker checks the requests of one function.
 type checker struct {
 	findings *finding.Set
-	*model.History
-	sites    sites
+	*query.History
 	bypasses map[string][]model.Request // by the category of the endpoint
 }
 
 func isPassedIn(object *flow.Value) bool { return object.Root().Kind == summary.Input }
+
+func checkCopies(s *finding.Set, f *flow.Func) {
+	for _, write := range query.DetachedWrites(f) {
+		s.Add(finding.Finding{
+			Pos: write.Pos, Category: copied, Cause: write.Map, Trace: finding.From(write.Origin),
+			Message: mapName(s.NodeAt(write.Pos)) + " may not be the object's own map and is never set back, so this write is lost; pass it to the setter",
+		})
+	}
+}
+
+func mapName(write ast.Node) string {
+	switch write := write.(type) {
+	case *ast.IndexExpr:
+		return finding.Text(write.X)
+	case *ast.CallExpr:
+		if len(write.Args) > 0 {
+			return finding.Text(write.Args[0])
+		}
+	}
+	return "this"
+}

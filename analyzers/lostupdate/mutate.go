@@ -7,15 +7,17 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 // checkMutate reports what is set before a CreateOrUpdate whose mutate function sets nothing but an owner.
 func (c checker) checkMutate(r model.Request) {
-	if slices.ContainsFunc(c.Changes(r.Object, r.Time, c.Now(), r.Cond), func(change model.Change) bool {
-		return change.Instr == r.Instr && !inMetadata(change, "OwnerReferences")
+	if slices.ContainsFunc(c.Changes(r.Object, r.Time, c.Now(), r.Cond), func(change query.Change) bool {
+		return change.Instr == r.Instr && !change.InMetadata(kube.OwnerReferencesField)
 	}) {
 		return
 	}
@@ -23,21 +25,21 @@ func (c checker) checkMutate(r model.Request) {
 		c.findings.Add(finding.Finding{
 			Pos: pos, Category: mutate, Cause: r.Event,
 			Trace:   finding.Trace(nil).Into(trail).Into(r.Trail).At(r.Stand, "this fetches into the object, and its mutate function sets nothing"),
-			Message: fmt.Sprintf("%s is set before %s, so an existing object never gets it; set it in the mutate function", finding.Spell(path), c.findings.CallName(r.Stand)),
+			Message: fmt.Sprintf("%s is set before %s, so an existing object never gets it; set it in the mutate function", model.Spell(path), c.findings.CallName(r.Stand)),
 		})
 	}
 	changes := c.Pending(r.Object, r.Time, r.Cond)
-	switch e, content := c.built(r); {
+	switch e, content := c.Built(r); {
 	case e == nil || e.Instr == r.Instr:
 	case content.Kind == summary.Snapshot:
 		changes = append(c.Pending(content.Args[0], e.Time, r.Cond), changes...)
 	default:
 		if path := c.firstContent(content, nil); path != nil {
-			report(flow.Pos(e.Instr), path, nil)
+			report(ssautil.Pos(e.Instr), path, nil)
 		}
 	}
 	for _, change := range changes {
-		if isContent(change.Path) && !judgedInCallee(change, r) {
+		if isContent(change.Path) && !change.JudgedInCallee(r) {
 			report(change.Entry, change.Path, change.Trail)
 		}
 	}
@@ -46,46 +48,23 @@ func (c checker) checkMutate(r model.Request) {
 // isContent reports whether a path leads to something that an existing object is updated with.
 func isContent(path []*flow.Field) bool {
 	if path[0].Name == model.Meta.Name {
-		return len(path) > 1 && (path[1].Name == "Labels" || path[1].Name == "Annotations")
+		return len(path) > 1 && (path[1].Name == kube.LabelsField || path[1].Name == kube.AnnotationsField)
 	}
 	// The content of an Unstructured may be no more than its kind and name.
-	return path[0].Name != "TypeMeta" && !slices.ContainsFunc(madeOnce, path[0].Owner.Named) && !path[0].Owner.Named(kube.Unstructured)
-}
-
-// madeOnce lists the kinds whose content is set for creation on purpose: it is generated, or the server refuses to change it.
-var madeOnce = []string{
-	"k8s.io/api/batch/v1.Job",
-	kube.VolumeClaim,
-	"k8s.io/api/core/v1.Pod",
-	"k8s.io/api/core/v1.Secret",
+	return path[0].Name != kube.TypeMetaField && !kube.IsMadeOnce(path[0].Owner.Name) && !path[0].Owner.Named(kube.Unstructured)
 }
 
 // checkMutatedStatus reports a status that the mutate function of a CreateOrUpdate sets. CreateOrPatch would send it.
 func (c checker) checkMutatedStatus(r model.Request) {
-	if call := model.CallOf(c.Func, r.Event); !r.Own() || call == nil || call.Name() != model.CreateOrUpdate || !r.Object.Type.Has(model.StatusSubresource) {
+	if call := query.CallOf(c.Func, r.Event); !r.Own() || call == nil || call.Name() != model.CreateOrUpdate || !r.Object.Type.Has(model.StatusSubresource) {
 		return
 	}
 	for _, change := range c.Changes(r.Object, r.Time, c.Now(), r.Cond) {
-		if change.Instr == r.Instr && change.Certain() && change.In("Status") && c.isMeant(change, r) && !c.maySend(change, statusEndpoint, c.Now()) {
+		if change.Instr == r.Instr && change.Certain() && change.In(kube.StatusField) && c.IsMeant(change, r) && !c.MaySend(change, statusEndpoint.receives, c.Now()) {
 			c.report(status, r, change, nil, fmt.Sprintf("is lost, since %s %s", r.Verb, statusEndpoint.misdirected))
 			return
 		}
 	}
-}
-
-// built returns the assignment or the call that gave the object of a request all its fields at once, and those fields.
-func (c checker) built(r model.Request) (at *flow.Event, content *flow.Value) {
-	for _, e := range slices.Backward(flow.During(c.Events, 0, r.Time)) {
-		switch {
-		case e.Kind == flow.Write && e.Args[0] == r.Object:
-			return e, e.Args[1]
-		case e.Kind == flow.Called && r.Object.Kind == summary.Fresh && r.Object.Source == nil && e.Time < r.Object.Time:
-			return e, r.Object.Args[0]
-		case e.Kind == model.Requested && e.Args[0] == r.Object:
-			return nil, nil
-		}
-	}
-	return nil, nil
 }
 
 // firstContent returns the path to a field of a literal for which isContent holds, or nil.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/check/edit"
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 )
 
 // sortKeys returns the fix that ranges over the sorted keys, or nil.
@@ -53,7 +54,7 @@ func keepsMap(s *finding.Set, loop *ast.RangeStmt) bool {
 	if f == nil {
 		return false
 	}
-	ranged, body := finding.InstrAt[*ssa.Range](f, loop.For), f.Stretch(loop.Body.Pos(), loop.End())
+	ranged, body := ssautil.InstrAt[*ssa.Range](f.SSA, loop.For), f.Stretch(loop.Body.Pos(), loop.End())
 	if ranged == nil || !body.Keeps(ranged.X) {
 		return false
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -46,8 +47,8 @@ const (
 
 func check(s *finding.Set, f *flow.Func) {
 	origins := rule.Enabled(s.Pass, absent) || rule.Enabled(s.Pass, optional) || rule.Enabled(s.Pass, unset)
-	for _, e := range f.Events {
-		if e.Kind != flow.Deref || e.Args[0].Type != nil && !e.Args[0].Type.Is(summary.Pointer) {
+	for e := range f.All(flow.Deref) {
+		if e.Args[0].Type != nil && !e.Args[0].Type.Is(summary.Pointer) {
 			continue
 		}
 		if !checkTests(s, f, e) && origins {
@@ -79,7 +80,7 @@ func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
 }
 
 func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
-	for _, w := range model.Nils(f, e) {
+	for _, w := range query.Nils(f, e) {
 		var category, why string
 		switch {
 		case w.Value.Tag == model.Absent:
@@ -100,9 +101,9 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 }
 
 // inEmptyObject reports whether a field is unset because a request failed, which emptyobject reports.
-func inEmptyObject(f *flow.Func, w model.Witness, e *flow.Event) bool {
+func inEmptyObject(f *flow.Func, w query.Witness, e *flow.Event) bool {
 	place := w.Value.Home
-	return place != nil && model.OfAPI(place.Field()) && len(model.Failures(f, place.Object(), e.Time, w.Cond)) > 0
+	return place != nil && model.OfAPI(place.Field()) && len(query.Failures(f, place.Object(), e.Time, w.Cond)) > 0
 }
 
 func pointerName(s *finding.Set, e *flow.Event, v *flow.Value) string {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -15,8 +14,9 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
-	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -36,11 +36,8 @@ const held = "held"
 
 func check(s *finding.Set, f *flow.Func) {
 	guarded := map[*flow.Value]flow.Cond{}
-	for _, e := range f.Events {
-		if e.Kind != flow.MapWrite {
-			continue
-		}
-		witnesses := slices.DeleteFunc(model.Nils(f, e), func(w model.Witness) bool { return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) })
+	for e := range f.All(flow.MapWrite) {
+		witnesses := slices.DeleteFunc(query.Nils(f, e), func(w query.Witness) bool { return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) })
 		if len(witnesses) == 0 {
 			continue
 		}
@@ -83,33 +80,10 @@ func writtenMap(s *finding.Set, pos token.Pos) ast.Expr {
 		if method, ok := node.Fun.(*ast.SelectorExpr); ok {
 			operands = append([]ast.Expr{method.X}, operands...)
 		}
-		operands = slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !isMap(s.TypesInfo.TypeOf(e)) })
-		if index := writtenOperand(s, node, operands); index >= 0 {
+		operands = slices.DeleteFunc(slices.Clone(operands), func(e ast.Expr) bool { return !ssautil.IsMap(s.TypesInfo.TypeOf(e)) })
+		if index := query.NilOperand(s.Func, node.Lparen, len(operands)); index >= 0 {
 			return operands[index]
 		}
 	}
 	return nil
-}
-
-// writtenOperand picks among the maps that a call is given the one that it writes to.
-func writtenOperand(s *finding.Set, call *ast.CallExpr, maps []ast.Expr) int {
-	var values []*flow.Value
-	for _, e := range s.Func.Events {
-		switch {
-		case e.Instr == nil || e.Instr.Pos() != call.Lparen:
-		case e.Kind == flow.Called:
-			values = slices.DeleteFunc(slices.Clone(e.Args), func(v *flow.Value) bool { return !v.Type.Is(summary.Map) })
-		case e.Kind == flow.MapWrite && len(values) == len(maps) && len(model.Nils(s.Func, e)) > 0:
-			return slices.Index(values, e.Args[0])
-		}
-	}
-	return -1
-}
-
-func isMap(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(*types.Map)
-	return ok
 }

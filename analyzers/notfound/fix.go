@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -12,18 +13,20 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 // filter returns the fix for the escapes at one return, if one repairs them all and hides nothing else.
-func filter(s *finding.Set, r *reconciler, returned *flow.Event, escapes []escape) *analysis.SuggestedFix {
+func filter(s *finding.Set, r *query.Reconciler, returned *flow.Event, escapes []escape) *analysis.SuggestedFix {
 	fix := edit.At(s.Pass, returned.Stand)
-	if r.isWatched(s) {
+	if r.IsWatched() {
 		return nil
 	}
 	if !slices.ContainsFunc(escapes, func(e escape) bool { return e.category == deleted }) {
 		// Filtering any earlier would let the code go on with an object that is gone.
 		ret := finding.Inside[*ast.ReturnStmt](s, returned.Stand)
-		if ret == nil || len(ret.Results) != len(returned.Args) || !r.onlyMeansGone(s, returned, escapes) || !filterReturn(s, fix, ret) {
+		if ret == nil || len(ret.Results) != len(returned.Args) || !r.OnlyMeansGone(returned, notFounds(escapes)) || !filterReturn(s, fix, ret) {
 			return nil
 		}
 		return fix.Done("Ignore NotFound")
@@ -32,7 +35,7 @@ func filter(s *finding.Set, r *reconciler, returned *flow.Event, escapes []escap
 	for _, e := range escapes {
 		// A helper may have other callers, and the names in scope differ there.
 		call, ok := s.NodeAt(e.Origin.Trail.Site.Pos).(*ast.CallExpr)
-		if !ok || e.category != deleted || e.Origin.Trail.Inner != nil || finding.Inside[*ast.ForStmt](s, call.Pos()) != nil || !r.mayGoOn(returned, e) {
+		if !ok || e.category != deleted || e.Origin.Trail.Inner != nil || finding.Inside[*ast.ForStmt](s, call.Pos()) != nil || !r.MayGoOn(returned, e.NotFound) {
 			return nil
 		}
 		if !slices.Contains(filtered, call) && !filterCall(s, fix, call) {
@@ -61,11 +64,11 @@ func filterReturn(s *finding.Set, fix *edit.Fix, ret *ast.ReturnStmt) bool {
 	if _, isVariable := err.(*ast.Ident); !isVariable || edit.Listed(s.Enclosing(ret.Pos())) != ret || !fix.Available(kube.APIErrors) {
 		return false
 	}
-	others := ""
+	var results []string
 	for _, result := range ret.Results[:len(ret.Results)-1] {
-		others += fix.Source(result) + ", "
+		results = append(results, fix.Source(result))
 	}
-	fix.Before(ret, fmt.Sprintf("if %s {", isNotFound(fix, err)), "\treturn "+others+"nil", "}")
+	fix.Before(ret, fmt.Sprintf("if %s {", isNotFound(fix, err)), "\treturn "+strings.Join(append(results, "nil"), ", "), "}")
 	return true
 }
 
@@ -96,4 +99,11 @@ func ignore(fix *edit.Fix, err ast.Expr) {
 
 func isNotFound(fix *edit.Fix, err ast.Expr) string {
 	return fix.Import(kube.APIErrors, "apierrors", "k8serrors") + "IsNotFound(" + fix.Source(err) + ")"
+}
+
+func notFounds(escapes []escape) (found []model.NotFound) {
+	for _, e := range escapes {
+		found = append(found, e.NotFound)
+	}
+	return found
 }

@@ -37,20 +37,16 @@ const (
 )
 
 func run(pass *analysis.Pass) {
-	entries := newEntries()
-	finding.Check(pass, entries.scan, func(s *finding.Set, f *flow.Func) {
+	finding.Check(pass, func(s *finding.Set, f *flow.Func) {
 		checkTests(s, f)
-		if r := entries.reconciler(f); r != nil {
+		if r := s.Reconciler(f); r != nil {
 			checkReturns(s, r)
 		}
 	})
 }
 
 func checkTests(s *finding.Set, f *flow.Func) {
-	for _, e := range f.Events {
-		if e.Kind != model.Tested {
-			continue
-		}
+	for e := range f.All(model.Tested) {
 		all := model.NotFounds(f, e.Args[0], e.Cond)
 		for _, found := range all {
 			// A helper that hides one NotFound and passes on another does so to tell them apart.

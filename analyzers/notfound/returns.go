@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 // An escape is a NotFound that a reconciler returns.
@@ -21,14 +22,11 @@ type escape struct {
 	category string
 }
 
-func checkReturns(s *finding.Set, r *reconciler) {
+func checkReturns(s *finding.Set, r *query.Reconciler) {
 	var findings []finding.Finding
 	var requests []request
 	returns := map[request]int{}
-	for _, e := range r.Events {
-		if e.Kind != flow.Returned {
-			continue
-		}
+	for e := range r.All(flow.Returned) {
 		all := model.NotFounds(r.Func, e.Args[len(e.Args)-1], e.Cond)
 		byPlace := escapesByPlace(s, r, e, all)
 		for _, pos := range slices.Sorted(maps.Keys(byPlace)) {
@@ -38,7 +36,7 @@ func checkReturns(s *finding.Set, r *reconciler) {
 				found.Fix = filter(s, r, e, escapes)
 			}
 			findings = append(findings, found)
-			requests = append(requests, r.requestOf(escapes[0]))
+			requests = append(requests, requestOf(r, escapes[0]))
 			returns[requests[len(requests)-1]]++
 		}
 	}
@@ -62,7 +60,7 @@ type request struct {
 	remote     token.Position
 }
 
-func (r *reconciler) requestOf(e escape) request {
+func requestOf(r *query.Reconciler, e escape) request {
 	site := e.Origin.Trail.Innermost().Site
 	if site.Remote != nil {
 		return request{reconciler: r.Func, category: e.category, remote: *site.Remote}
@@ -71,14 +69,14 @@ func (r *reconciler) requestOf(e escape) request {
 }
 
 // escapesByPlace sorts out what one return lets escape. The most telling escape of each place comes first.
-func escapesByPlace(s *finding.Set, r *reconciler, returned *flow.Event, all []model.NotFound) map[token.Pos][]escape {
+func escapesByPlace(s *finding.Set, r *query.Reconciler, returned *flow.Event, all []model.NotFound) map[token.Pos][]escape {
 	byPlace := map[token.Pos][]escape{}
 	for _, found := range all {
 		if found.Origin.Settled || found.Flattened != nil && found.Flattened.Settled {
 			continue
 		}
-		if category := r.category(found); category != "" && rule.Enabled(s.Pass, category) {
-			pos := r.standOf(found, returned)
+		if category := categoryOf(r, found); category != "" && rule.Enabled(s.Pass, category) {
+			pos := r.StandOf(found, returned)
 			byPlace[pos] = append(byPlace[pos], escape{found, category})
 		}
 	}
@@ -125,4 +123,19 @@ func describe(s *finding.Set, pos token.Pos, escapes []escape) finding.Finding {
 		found.Message = "the NotFound of a Get of another object is returned, and is retried with backoff until that exists; handle it if it may be missing"
 	}
 	return found
+}
+
+// categoryOf returns that of a returned NotFound, or "" if it is no finding.
+func categoryOf(r *query.Reconciler, found model.NotFound) string {
+	switch reconciled := r.Concerns(found); {
+	case found.Verb == model.Delete:
+		return deleted
+	case found.Verb == model.Get && reconciled:
+		return get
+	case found.Verb == model.Get:
+		return other
+	case reconciled:
+		return write
+	}
+	return ""
 }

@@ -3,26 +3,26 @@ package patchbase
 import (
 	"go/token"
 
-	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 // changedBefore has the calls of Patch before which some function may change the object that it has copied.
 // Its callers can't tell, since a summary may keep the copy and the request but not the writes between them.
 type changedBefore map[token.Pos]bool
 
-func (c changedBefore) note(p patch) {
-	if copied, ok := p.copyTime(); ok && !p.unchanged(p.Object, copied) {
+func (c changedBefore) note(p query.MergePatch) {
+	if copied, ok := copyTime(p); ok && !p.Unchanged(p.Object, copied) {
 		c[p.Steps().Innermost().Site.Pos] = true
 	}
 }
 
 // hides reports whether one call both copies and patches, and may change the object in between.
-func (c changedBefore) hides(p patch) bool {
-	copied, ok := p.copyTime()
+func (c changedBefore) hides(p query.MergePatch) bool {
+	copied, ok := copyTime(p)
 	if !ok || p.Own() {
 		return false
 	}
-	if before := flow.During(p.h.Events, 0, copied); len(before) == 0 || before[len(before)-1].Instr != p.Instr {
+	if before := p.History.Before(copied); before == nil || before.Instr != p.Instr {
 		return false
 	}
 	site := p.Steps().Innermost().Site
@@ -30,9 +30,9 @@ func (c changedBefore) hides(p patch) bool {
 }
 
 // copyTime returns the time from which the base is a deep copy of the object, or the other way round.
-func (p patch) copyTime() (time int, ok bool) {
-	if time, ok = p.copiedAt(p.Base, p.Object); ok {
+func copyTime(p query.MergePatch) (time int, ok bool) {
+	if time, ok = p.CopiedAt(p.Base, p.Object); ok {
 		return time, true
 	}
-	return p.copiedAt(p.Object, p.Base)
+	return p.CopiedAt(p.Object, p.Base)
 }

@@ -44,7 +44,7 @@ func compareValues(s *finding.Set, expr *ast.BinaryExpr) *analysis.SuggestedFix 
 // hasEqualMethod reports whether t is a pointer to a time whose Equal is safe for nil.
 func hasEqualMethod(t types.Type) bool {
 	_, isPointer := types.Unalias(t).(*types.Pointer)
-	return isPointer && (kube.TypeName(t) == kube.Time || kube.TypeName(t) == kube.MetaV1+".MicroTime")
+	return isPointer && (kube.TypeName(t) == kube.Time || kube.TypeName(t) == kube.MicroTime)
 }
 
 // equality returns the function that suits two values of type t, or "".

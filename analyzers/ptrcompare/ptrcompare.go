@@ -14,7 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
-	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/pointers"
 )
 
 //go:embed doc.md
@@ -29,31 +29,12 @@ var Analyzer = rule.New(rule.Rule{
 	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 
-// A comparison is one execution of == or !=.
-type comparison struct {
-	*flow.Event
-	f    *flow.Func
-	pkg  *enginepass.Package
-	op   *ssa.BinOp
-	a, b *flow.Value
-}
-
 func check(s *finding.Set, f *flow.Func) {
-	for _, e := range f.Events {
-		op, ok := e.Instr.(*ssa.BinOp)
-		if e.Kind != flow.Compared || !ok || e.Args[1].Kind == summary.Zero || e.Args[0] == e.Args[1] {
-			continue
-		}
-		c := comparison{e, f, enginepass.Of(s.Pass), op, e.Args[0], e.Args[1]}
-		switch t := op.X.Type().Underlying().(type) {
-		case *types.Pointer:
-			if c.meansValues(t.Elem()) && !c.isShortcut() && !c.isReplacementTest() {
-				report(s, op, "compares addresses, so equal values count as different; compare the values")
-			}
-		case *types.Struct:
-			if field := c.comparedPointer(op.X.Type(), c.a, c.b); field != "" && !c.isShortcut() {
-				report(s, op, fmt.Sprintf("compares the pointer %s by address, so equal values count as different; use a semantic comparison", field))
-			}
+	for _, c := range pointers.ByAddress(s.Package, f) {
+		if c.Field == "" {
+			report(s, c.Op, "compares addresses, so equal values count as different; compare the values")
+		} else {
+			report(s, c.Op, fmt.Sprintf("compares the pointer %s by address, so equal values count as different; use a semantic comparison", c.Field))
 		}
 	}
 }

@@ -8,19 +8,20 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/edit"
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/copies"
 )
 
 // writeThrough returns the fix that turns a copy into a pointer to the element. The element must stay
 // where and as it is for as long as the copy is used.
-func writeThrough(s *finding.Set, copied *ssa.Alloc) *analysis.SuggestedFix {
-	path := s.Enclosing(copied.Pos())
+func writeThrough(s *finding.Set, copied copies.Copy) *analysis.SuggestedFix {
+	path := s.Enclosing(copied.Variable.Pos())
 	name, ok := path[0].(*ast.Ident)
-	slice := sliceOf(copied)
-	if !ok || s.TypesInfo.Defs[name] == nil || slice == nil || s.MayBeShared(s.Func, s.Func.ValueOf(slice), s.Func.Now()) {
+	slice := copied.Slice()
+	// Through a pointer, the writes that are read would reach the element too.
+	if !ok || copied.Scratch || s.TypesInfo.Defs[name] == nil || slice == nil || s.MayBeShared(s.Func, s.Func.ValueOf(slice), s.Func.Now()) {
 		return nil
 	}
 	variable, fix := s.TypesInfo.Defs[name], edit.At(s.Pass, name.Pos())
@@ -48,25 +49,6 @@ func writeThrough(s *finding.Set, copied *ssa.Alloc) *analysis.SuggestedFix {
 		return nil
 	}
 	return fix.Done("Make " + name.Name + " point to the element")
-}
-
-// sliceOf returns the slice of whose element a variable is a copy, or nil.
-func sliceOf(variable *ssa.Alloc) ssa.Value {
-	for _, user := range *variable.Referrers() {
-		if store, ok := user.(*ssa.Store); ok && store.Addr == variable {
-			if load, ok := store.Val.(*ssa.UnOp); ok {
-				if element, ok := load.X.(*ssa.IndexAddr); ok && isSlice(element.X.Type()) {
-					return element.X
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func isSlice(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Slice)
-	return ok
 }
 
 // endOfUse returns the end of the statement of scope that has the last use of a variable, since that may be a loop.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 
@@ -16,7 +15,8 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
-	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/sharing"
 )
 
 //go:embed doc.md
@@ -35,36 +35,24 @@ var Analyzer = rule.New(rule.Rule{
 const metadata = "metadata"
 
 func check(s *finding.Set, f *flow.Func) {
-	var stores *stores
-	for _, e := range f.Events {
-		m := model.WrittenMap(e)
-		if m == nil || e.Repeat || f.Implies(e.Cond, f.Nil(m)) {
-			continue
-		}
-		if stores == nil {
-			stores = storesOf(f)
-		}
-		w := write{f, e, m}
-		live := slices.DeleteFunc(slices.Clone(stores.holders(m)), func(h *holder) bool { return stores.isDropped(h, e) })
-		if holders := w.sharers(live); len(holders) > 1 && !w.keepsEntry() && !w.areVersions(holders) && !w.judgedInCallee(holders) {
-			report(s, w, holders)
-		}
+	for _, w := range sharing.Writes(f) {
+		report(s, w)
 	}
 }
 
-func report(s *finding.Set, w write, holders []*holder) {
+func report(s *finding.Set, w sharing.Write) {
 	category := ""
-	if w.spillsIntoMetadata(holders) {
+	if w.OnlyMetadata {
 		if category = metadata; !rule.Enabled(s.Pass, category) {
 			return
 		}
 	}
 	var trace finding.Trace
 	var names []string
-	for _, h := range holders {
-		name := h.last().nameWhere(w.f, w.Cond)
-		if h.event != nil {
-			trace = trace.At(h.pos, name+" gets the map here")
+	for _, h := range w.Holders {
+		name := h.Name
+		if h.Pos.IsValid() {
+			trace = trace.At(h.Pos, name+" gets the map here")
 		}
 		if slices.Contains(names, name) {
 			name = "another " + name
@@ -77,7 +65,7 @@ func report(s *finding.Set, w write, holders []*holder) {
 		all = "all"
 	}
 	s.Add(finding.Finding{
-		Pos: stand(s, w.Event), Category: category, Cause: w.m, Trace: trace.Into(w.Trail),
+		Pos: stand(s, w.Event), Category: category, Cause: w.Map, Trace: trace.Into(w.Trail),
 		Message: fmt.Sprintf("%s and %s are one map, so this write changes %s; give each its own copy", strings.Join(names[:len(names)-1], ", "), names[len(names)-1], all),
 	})
 }
@@ -86,14 +74,9 @@ func report(s *finding.Set, w write, holders []*holder) {
 func stand(s *finding.Set, e *flow.Event) token.Pos {
 	for step := e.Trail; step != nil && step.Site.Remote == nil; step = step.Inner {
 		call, ok := s.NodeAt(step.Site.Pos).(*ast.CallExpr)
-		if ok && len(call.Args) > 0 && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return isMap(s.TypesInfo.TypeOf(arg)) }) {
+		if ok && len(call.Args) > 0 && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return ssautil.IsMap(s.TypesInfo.TypeOf(arg)) }) {
 			return step.Site.Pos
 		}
 	}
 	return e.Stand
-}
-
-func isMap(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Map)
-	return ok
 }

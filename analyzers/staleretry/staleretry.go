@@ -4,7 +4,6 @@ package staleretry
 import (
 	_ "embed" // for the doc
 	"fmt"
-	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
-	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -28,36 +27,10 @@ var Analyzer = rule.New(rule.Rule{
 })
 
 func check(s *finding.Set, f *flow.Func) {
-	for i, retry := range f.Events {
-		if retry.Kind != model.Retried || retry.Repeat || countsAttempts(f, retry) {
-			continue
-		}
-		a := attempt{f, retry.Time, f.Events[i+1:]}
-		if end := slices.IndexFunc(a.events, func(e *flow.Event) bool { return e.Instr != retry.Instr || e.Kind == model.Retried }); end >= 0 {
-			a.events = a.events[:end]
-		}
-		for _, e := range a.events {
-			if e.Kind != model.Requested {
-				continue
-			}
-			r := model.RequestOf(f, e)
-			if object := versioned(f, r); object != nil && a.isStale(object, r) {
-				s.Add(finding.Finding{
-					Pos: e.Stand, Trace: finding.Trace(nil).Into(retry.Steps()).Into(e.Trail),
-					Message: fmt.Sprintf("each retry sends the same resource version in %s, so it conflicts again; fetch the object inside the retried function", r.Verb),
-				})
-			}
-		}
+	for _, update := range query.StaleUpdates(f) {
+		s.Add(finding.Finding{
+			Pos: update.Stand, Trace: finding.Trace(nil).Into(update.Retry.Steps()).Into(update.Trail),
+			Message: fmt.Sprintf("each retry sends the same resource version in %s, so it conflicts again; fetch the object inside the retried function", update.Verb),
+		})
 	}
-}
-
-// versioned returns the object whose resource version the server checks for a request, or nil.
-func versioned(f *flow.Func, r model.Request) *flow.Value {
-	switch {
-	case r.Verb == model.Update || r.Verb == model.UpdateStatus:
-		return r.Object
-	case r.Locked(f) == r.Cond:
-		return r.Base
-	}
-	return nil
 }

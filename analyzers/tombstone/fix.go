@@ -51,7 +51,7 @@ func unwrapFirst(s *finding.Set, handler *flow.Func, pos token.Pos) *analysis.Su
 
 // hasCase reports whether a function tests for a tombstone somewhere, which unwrapping might switch off.
 func hasCase(f *flow.Func) bool {
-	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool { return e.Kind == flow.Probed && e.Note == kube.Tombstone })
+	return f.Any(flow.Probed, func(e *flow.Event) bool { return e.Note == kube.Tombstone })
 }
 
 // startedBy returns the statement that always evaluates an assertion, and calls nothing before it.

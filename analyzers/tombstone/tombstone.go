@@ -4,7 +4,6 @@ package tombstone
 import (
 	_ "embed" // for the doc
 	"fmt"
-	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
-	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -24,36 +23,26 @@ var Analyzer = rule.New(rule.Rule{
 	Doc:      doc,
 	Severity: rule.Error,
 	Requires: enginepass.Requires,
-	Run:      run,
+	Run:      func(pass *analysis.Pass) { finding.Check(pass, checkImported, check) },
 })
 
-func run(pass *analysis.Pass) {
-	h := newHandlers()
-	finding.Check(pass, h.index, h.find, func(s *finding.Set, f *flow.Func) {
-		if h.getsTombstones(s, f.SSA) && len(f.SSA.Params) > 0 {
-			check(s, f, objectOf(f))
-		}
-	})
+const message = "the type assertion %s panics when the informer has missed the delete; unwrap cache.DeletedFinalStateUnknown first"
+
+func checkImported(s *finding.Set, f *flow.Func) {
+	for _, handler := range s.ImportedHandlers(f) {
+		s.Add(finding.Finding{Pos: handler.Pos, Trace: finding.Trace(nil).Into(handler.Assertion), Message: fmt.Sprintf(message, "in "+handler.Name)})
+	}
 }
 
-func objectOf(handler *flow.Func) *flow.Value { return handler.Inputs[len(handler.SSA.Params)-1] }
-
-func check(s *finding.Set, f *flow.Func, object *flow.Value) {
-	missed := whenMissed(f, object)
-	for _, e := range f.Events {
-		if e.Kind != flow.Assert || e.Note == kube.Tombstone {
-			continue
-		}
-		cases := f.Cases(e.Args[0], f.And(e.Cond, missed))
-		i := slices.IndexFunc(cases, func(c flow.Case) bool { return c.Value == object })
-		if i < 0 || hangsOnVerdict(f, object, cases[i].Cond) {
-			continue
-		}
-		missed = f.And(missed, cases[i].Cond.Not()) // it has panicked
+func check(s *finding.Set, f *flow.Func) {
+	if !s.GetsTombstones(f) {
+		return
+	}
+	object := query.HandledObject(f)
+	for _, e := range query.TombstoneAssertions(f) {
 		s.Add(finding.Finding{
-			Pos: e.Stand, Fix: unwrapFirst(s, f, e.Stand),
-			Trace:   finding.Trace(nil).At(object.Source.Pos(), object.Text+" is a DeletedFinalStateUnknown if the informer missed the delete").Into(e.Trail),
-			Message: fmt.Sprintf("the type assertion on %s panics when the informer has missed the delete; unwrap cache.DeletedFinalStateUnknown first", object.Text),
+			Pos: e.Stand, Fix: unwrapFirst(s, f, e.Stand), Message: fmt.Sprintf(message, "on "+object.Text),
+			Trace: finding.Trace(nil).At(object.Source.Pos(), object.Text+" is a DeletedFinalStateUnknown if the informer missed the delete").Into(e.Trail),
 		})
 	}
 }

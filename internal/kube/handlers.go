@@ -18,11 +18,22 @@ const (
 	Filter
 )
 
+// The fields of handler structs whose functions may get a tombstone.
+const (
+	DeleteField = "DeleteFunc"
+	FilterField = "FilterFunc"
+)
+
+// RefusesTombstones reports whether a function that takes any object returns an error for a tombstone.
+func RefusesTombstones(callee types.Object) bool { return objectsOnly[Name(callee)] }
+
+var objectsOnly = set(apimeta+".Accessor", Cache+".MetaNamespaceKeyFunc", Cache+".ObjectToName")
+
 // FieldRole returns the role of a function that is stored in a field of the named type.
 func FieldRole(owner, field string) Role {
 	switch owner {
 	case Cache + ".ResourceEventHandlerFuncs", Cache + ".ResourceEventHandlerDetailedFuncs":
-		if field == "DeleteFunc" {
+		if field == DeleteField {
 			return Handler | DeleteHandler
 		}
 		return Handler
@@ -83,9 +94,12 @@ func NamesReconciled(callee types.Object) bool {
 	return name == controllerRuntime+"/pkg/builder.TypedBuilder.For" || name == controllerRuntime+"/pkg/builder.Builder.For"
 }
 
-// IsQueueMethod reports whether callee is a workqueue's method with the given name.
-func IsQueueMethod(callee types.Object, name string) bool {
-	return callee.Name() == name && callee.Pkg() != nil && callee.Pkg().Path() == workqueue
+// ReconcileMethod is the name of a reconciler's one method.
+const ReconcileMethod = "Reconcile"
+
+// Requeues reports whether callee puts a key back on a workqueue after a failure.
+func Requeues(callee types.Object) bool {
+	return callee.Name() == "AddRateLimited" && callee.Pkg() != nil && callee.Pkg().Path() == workqueue
 }
 
 // IsHash reports whether the named type is a running hash.

@@ -22,16 +22,23 @@ const (
 
 // Types with a meaning of their own.
 const (
-	ObjectMeta   = MetaV1 + ".ObjectMeta"
-	ListMeta     = MetaV1 + ".ListMeta"
-	Time         = MetaV1 + ".Time"
-	Unstructured = MetaV1 + "/unstructured.Unstructured"
-	Quantity     = machinery + "/api/resource.Quantity"
-	Namespace    = builtIn + "core/v1.Namespace"
-	VolumeClaim  = builtIn + "core/v1.PersistentVolumeClaim"
-	Tombstone    = Cache + ".DeletedFinalStateUnknown"
-	Result       = controllerRuntime + "/pkg/reconcile.Result"
-	Request      = controllerRuntime + "/pkg/reconcile.Request"
+	ObjectMeta       = MetaV1 + ".ObjectMeta"
+	ListMeta         = MetaV1 + ".ListMeta"
+	Time             = MetaV1 + ".Time"
+	MicroTime        = MetaV1 + ".MicroTime"
+	Condition        = MetaV1 + ".Condition"
+	LabelSelector    = MetaV1 + ".LabelSelector"
+	ListOptions      = MetaV1 + ".ListOptions"
+	Patch            = Client + ".Patch"
+	OptimisticLock   = Client + ".MergeFromWithOptimisticLock"
+	ValidationErrors = machinery + "/util/validation/field.ErrorList"
+	Unstructured     = MetaV1 + "/unstructured.Unstructured"
+	Quantity         = machinery + "/api/resource.Quantity"
+	Namespace        = builtIn + "core/v1.Namespace"
+	VolumeClaim      = builtIn + "core/v1.PersistentVolumeClaim"
+	Tombstone        = Cache + ".DeletedFinalStateUnknown"
+	Result           = controllerRuntime + "/pkg/reconcile.Result"
+	Request          = controllerRuntime + "/pkg/reconcile.Request"
 )
 
 // JSONPatchType is the value of types.JSONPatchType.

@@ -103,8 +103,9 @@ func keys(tables ...map[string]bool) (all []string) {
 const typedClients = "k8s.io/client-go/kubernetes/typed/"
 
 func TestTablesMatchTheLibraries(t *testing.T) {
-	callees := slices.Concat(namesIn(Functions), keys(otherReaders, handlerTakers))
-	typeNames := append(keys(values, metaReceivers), ListMeta, Namespace, Tombstone, Result, Request, NoDeepCopy)
+	callees := slices.Concat(namesIn(Functions), keys(otherReaders, handlerTakers, objectsOnly))
+	typeNames := append(keys(values, metaReceivers, madeOnce), ListMeta, Namespace, VolumeClaim, Tombstone, Result, Request, NoDeepCopy,
+		Condition, LabelSelector, ListOptions, Patch, OptimisticLock, ValidationErrors)
 	var defaulted []string
 	for owner, fields := range Defaulted {
 		for field := range strings.FieldsSeq(fields) {
@@ -134,6 +135,34 @@ func TestTablesMatchTheLibraries(t *testing.T) {
 		}
 	}
 	lib.checkStatusKinds(t)
+	lib.checkMembers(t)
+}
+
+// checkMembers checks the names of fields and methods that stand alone.
+func (lib library) checkMembers(t *testing.T) {
+	for owner, members := range map[string][]string{
+		builtIn + "core/v1.Service":                     {SpecField, StatusField, TypeMetaField, ObjectMetaField},
+		builtIn + "core/v1.ServiceList":                 {ItemsField},
+		builtIn + "core/v1.ServiceSpec":                 {SelectorField},
+		builtIn + "core/v1.ResourceRequirements":        {RequestsField},
+		Condition:                                       {keyFields["conditions"]},
+		MetaV1 + ".OwnerReference":                      {keyFields["ownerReferences"]},
+		builtIn + "core/v1.VolumeMount":                 {keyFields["volumeMounts"]},
+		Unstructured:                                    {ContentField},
+		ObjectMeta:                                      {NameField, NamespaceField, UIDField, VersionField, LabelsField, AnnotationsField, FinalizersField, OwnerReferencesField},
+		ListOptions:                                     {LabelSelectorField},
+		Client + ".Client":                              {SubResourceMethod},
+		typedClients + "core/v1.PodInterface":           {UpdateStatusMethod},
+		machinery + "/labels":                           {AllLabels},
+		APIErrors:                                       {"Is" + ConflictReason},
+		Cache + ".ResourceEventHandlerFuncs":            {DeleteField},
+		Cache + ".FilteringResourceEventHandler":        {FilterField},
+		controllerRuntime + "/pkg/reconcile.Reconciler": {ReconcileMethod},
+	} {
+		for _, member := range members {
+			lib.find(t, owner+"."+member)
+		}
+	}
 }
 
 // checkStatusKinds checks that a kind is listed only if its typed client can update its status.

@@ -107,3 +107,28 @@ func IsDefaulted(owner, field string) bool {
 func SkipsDefaults(outer, inner string) bool {
 	return !IsBuiltIn(outer) || outer == builtIn+"batch/v1.JobTemplateSpec" && inner == builtIn+"batch/v1.JobSpec"
 }
+
+// IsCopyMethod reports whether a name is that of a generated copy, which the tables describe.
+func IsCopyMethod(name string) bool { return strings.HasPrefix(name, "DeepCopy") }
+
+// Omitted reports whether the options of a JSON tag leave an empty field out.
+func Omitted(jsonOptions string) bool {
+	return strings.Contains(jsonOptions, "omitempty") || strings.Contains(jsonOptions, "omitzero")
+}
+
+// IsTemplate reports whether a type, named without its package, describes objects that are yet to be made.
+func IsTemplate(name string) bool { return strings.Contains(name, "Template") }
+
+// IsTemplateSpec reports whether the named type has metadata, and yet is only a part of another object.
+func IsTemplateSpec(name string) bool { return strings.HasSuffix(name, "TemplateSpec") }
+
+// madeOnce are the kinds whose content is set for creation on purpose: it is generated, or the server refuses to change it.
+var madeOnce = set(
+	builtIn+"batch/v1.Job",
+	VolumeClaim,
+	builtIn+"core/v1.Pod",
+	builtIn+"core/v1.Secret",
+)
+
+// IsMadeOnce reports whether the content of the named kind is set for its creation alone.
+func IsMadeOnce(name string) bool { return madeOnce[name] }

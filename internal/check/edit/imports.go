@@ -97,7 +97,7 @@ func (f *Fix) declares(filename, name string) bool {
 		return false
 	}
 	file, _ := parser.ParseFile(token.NewFileSet(), filename, content, 0)
-	return file.Name.Name == f.file.Name.Name && file.Scope.Lookup(name) != nil //nolint:staticcheck // the parser's scope is right for top-level names
+	return file.Name.Name == f.file.Name.Name && file.Scope.Lookup(name) != nil
 }
 
 // addImport makes edits that several fixes can share, so that a file gets one list and one blank line.

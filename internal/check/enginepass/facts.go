@@ -7,7 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
-	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/markers"
 )
 
 // A summaryFact stays encoded until a caller needs it, which few do.
@@ -21,27 +21,27 @@ func (*summaryFact) String() string { return "summary" }
 type facts struct {
 	pass      *analysis.Pass
 	summaries map[*types.Func]*summary.Summary
-	byType    map[*types.TypeName]*model.Markers
+	byType    map[*types.TypeName]*markers.Struct
 }
 
 func newFacts(pass *analysis.Pass) *facts {
-	f := &facts{pass: pass, summaries: map[*types.Func]*summary.Summary{}, byType: map[*types.TypeName]*model.Markers{}}
-	for name, markers := range model.ReadMarkers(pass.Files, pass.Pkg, pass.TypesInfo) {
-		f.byType[name] = markers
-		pass.ExportObjectFact(name, markers)
+	f := &facts{pass: pass, summaries: map[*types.Func]*summary.Summary{}, byType: map[*types.TypeName]*markers.Struct{}}
+	for name, known := range markers.Read(pass.Files, pass.Pkg, pass.TypesInfo) {
+		f.byType[name] = known
+		pass.ExportObjectFact(name, known)
 	}
 	return f
 }
 
-func (f *facts) markers(name *types.TypeName) *model.Markers {
-	markers, ok := f.byType[name]
+func (f *facts) markers(name *types.TypeName) *markers.Struct {
+	known, ok := f.byType[name]
 	if !ok && f.pass != nil && name.Pkg() != nil {
-		if markers = new(model.Markers); !f.pass.ImportObjectFact(name, markers) {
-			markers = nil
+		if known = new(markers.Struct); !f.pass.ImportObjectFact(name, known) {
+			known = nil
 		}
-		f.byType[name] = markers
+		f.byType[name] = known
 	}
-	return markers
+	return known
 }
 
 // close leaves only what has been read so far, since facts can't be read after their pass.

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/engine/calls"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
@@ -18,7 +19,7 @@ type scheduler struct {
 	source     *source
 	facts      *facts
 	library    flow.Library
-	uses       *uses
+	calls      *calls.Index
 	executions map[*ssa.Function]*execution
 	active     []*execution
 	cycle      []*execution // finished, but waiting for a function that is still active
@@ -35,7 +36,7 @@ type execution struct {
 }
 
 func newScheduler(source *source, facts *facts, library flow.Library) *scheduler {
-	return &scheduler{source: source, facts: facts, library: library, uses: findUses(source), executions: map[*ssa.Function]*execution{}}
+	return &scheduler{source: source, facts: facts, library: library, calls: calls.New(source.pkg, source.funcs), executions: map[*ssa.Function]*execution{}}
 }
 
 // summary is a flow.Summaries.
@@ -93,19 +94,20 @@ func (s *scheduler) attempt(e *execution) {
 }
 
 func (s *scheduler) callers(fn *ssa.Function) flow.Callers {
-	if s.uses.stored[fn] {
+	stored, passed := s.calls.Escapes(fn)
+	if stored {
 		return flow.Anyone
 	}
-	for _, arg := range s.uses.passed[fn] {
-		object, _ := arg.callee.Object().(*types.Func)
-		if callee := s.summary(arg.callee, object); callee == nil || !flow.Invokes(callee, arg.index) {
+	for _, arg := range passed {
+		object, _ := arg.Callee.Object().(*types.Func)
+		if callee := s.summary(arg.Callee, object); callee == nil || !flow.Invokes(callee, arg.Index) {
 			return flow.Anyone
 		}
 	}
 	switch {
 	case fn.Signature.Recv() == nil || !fn.Object().Exported():
 		return flow.Known
-	case s.uses.ownsInterfaceOf(fn):
+	case s.calls.Implements(fn):
 		return flow.Dispatched
 	}
 	return flow.Anyone

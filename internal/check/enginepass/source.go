@@ -2,16 +2,16 @@ package enginepass
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/suppress"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
 // maxGeneratedSize is the size in bytes of the largest generated body that is executed.
@@ -20,17 +20,10 @@ const maxGeneratedSize = 200
 
 // A source is a package in SSA form.
 type source struct {
-	fset *token.FileSet
+	pkg *ssa.Package
 	// funcs are the functions with a body, each followed by its literals.
-	funcs       []*ssa.Function
-	initializer *ssa.Function
-	generated   map[*ssa.Function]bool
-}
-
-// InTestFile reports whether pos is in a test file.
-func InTestFile(fset *token.FileSet, pos token.Pos) bool {
-	file := fset.File(pos)
-	return file != nil && strings.HasSuffix(file.Name(), "_test.go")
+	funcs     []*ssa.Function
+	generated map[*ssa.Function]bool
 }
 
 // build does without the buildssa pass, which would have hosts build every dependency too.
@@ -42,22 +35,20 @@ func build(pass *analysis.Pass, tests bool) (s *source, err error) {
 	// The builder looks up a file's language version by the file's identity.
 	info := *pass.TypesInfo
 	info.FileVersions = map[*ast.File]string{}
-	chains := &chainSplitter{pkg: pass.Pkg, info: &info}
 	var files []*ast.File
 	var decls []*ast.FuncDecl
 	generated := map[*ast.FuncDecl]bool{}
 	for _, file := range pass.Files {
 		isGenerated := ast.IsGenerated(file) && !suppress.FromCgo(file)
-		unwanted := !tests && InTestFile(pass.Fset, file.Package)
+		unwanted := !tests && ssautil.InTestFile(pass.Fset, file.Package)
 		kept := *file
 		kept.Decls = slices.Clone(file.Decls)
 		for i, decl := range kept.Decls {
 			switch fn, ok := decl.(*ast.FuncDecl); {
 			case !ok || fn.Body == nil:
-			case unwanted || isGenerated && (fn.Body.End()-fn.Body.Pos() > maxGeneratedSize || strings.HasPrefix(fn.Name.Name, "DeepCopy")):
+			case unwanted || isGenerated && (fn.Body.End()-fn.Body.Pos() > maxGeneratedSize || kube.IsCopyMethod(fn.Name.Name)):
 				kept.Decls[i] = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type}
 			default:
-				kept.Decls[i] = chains.function(fn)
 				decls, generated[fn] = append(decls, fn), isGenerated
 			}
 		}
@@ -67,9 +58,9 @@ func build(pass *analysis.Pass, tests bool) (s *source, err error) {
 	if err := flow.Contain(pkg.Build); err != nil {
 		return nil, err
 	}
-	s = &source{fset: pass.Fset, initializer: pkg.Func("init"), generated: map[*ssa.Function]bool{}}
-	for _, literal := range s.initializer.AnonFuncs {
-		if tests || !InTestFile(pass.Fset, literal.Pos()) {
+	s = &source{pkg: pkg, generated: map[*ssa.Function]bool{}}
+	for _, literal := range pkg.Func("init").AnonFuncs {
+		if tests || !ssautil.InTestFile(pass.Fset, literal.Pos()) {
 			s.add(literal, false)
 		}
 	}

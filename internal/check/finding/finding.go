@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 // A Finding is one misuse.
@@ -31,22 +31,23 @@ type Finding struct {
 // A Set collects the findings of one pass.
 type Set struct {
 	*analysis.Pass
-	// Func is the function that is being checked.
-	Func *flow.Func
+	// Scope has the function that is being checked.
+	query.Scope
 
 	found   []*analysis.Diagnostic
 	byPlace map[place]*analysis.Diagnostic
 	byCause map[any]*analysis.Diagnostic
 	remote  map[token.Position]token.Pos
-	records map[*ssa.Function]*flow.Func
-	calls   map[*ssa.Function][]Site
 }
 
 type place struct{ pos, end token.Pos }
 
 // Check calls each check for all functions, one check after the other, and reports what they add.
 func Check(pass *analysis.Pass, checks ...func(*Set, *flow.Func)) {
-	s := &Set{Pass: pass, byPlace: map[place]*analysis.Diagnostic{}, byCause: map[any]*analysis.Diagnostic{}, remote: map[token.Position]token.Pos{}}
+	s := &Set{
+		Pass: pass, Scope: query.Scope{Package: enginepass.Of(pass).Package},
+		byPlace: map[place]*analysis.Diagnostic{}, byCause: map[any]*analysis.Diagnostic{}, remote: map[token.Position]token.Pos{},
+	}
 	for _, check := range checks {
 		enginepass.Of(pass).Each(func(f *flow.Func) {
 			s.Func = f
@@ -65,7 +66,7 @@ func (s *Set) Add(f Finding) {
 		f.Node = s.NodeAt(f.Pos)
 	}
 	// What a test does to other code is no finding in that code.
-	if f.Node == nil || enginepass.InTestFile(s.Fset, s.Func.SSA.Pos()) && !enginepass.InTestFile(s.Fset, f.Node.Pos()) {
+	if f.Node == nil || s.InTest(s.Func.SSA.Pos()) && !s.InTest(f.Node.Pos()) {
 		return
 	}
 	at := s.span(f)

@@ -4,68 +4,12 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
-	"sort"
-	"strings"
-
-	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
-
-// Enclosing returns the nodes around pos, from the innermost to the file.
-func (s *Set) Enclosing(pos token.Pos) (path []ast.Node) {
-	var visit func(ast.Node) bool
-	visit = func(node ast.Node) bool {
-		if node == nil || pos < node.Pos() || pos >= node.End() {
-			return false
-		}
-		path = append(path, node)
-		block, isBlock := node.(*ast.BlockStmt)
-		if isBlock {
-			// A long block may have a finding in each statement.
-			if i := sort.Search(len(block.List), func(i int) bool { return block.List[i].Pos() > pos }); i > 0 {
-				ast.Inspect(block.List[i-1], visit)
-			}
-		}
-		return !isBlock
-	}
-	for _, file := range s.Files {
-		if pos < file.FileStart || pos >= file.FileEnd {
-			continue
-		}
-		path = append(path, file)
-		for _, decl := range file.Decls {
-			ast.Inspect(decl, visit)
-		}
-	}
-	slices.Reverse(path)
-	return path
-}
-
-// NodeAt returns the expression or statement that go/ssa means by pos, or nil.
-func (s *Set) NodeAt(pos token.Pos) ast.Node {
-	path := s.Enclosing(pos)
-	if len(path) < 2 {
-		return nil
-	}
-	if selector, ok := path[1].(*ast.SelectorExpr); ok && path[0] == selector.Sel {
-		return selector
-	}
-	return path[0]
-}
-
-// Inside returns the innermost node of type N around pos, or nil.
-func Inside[N ast.Node](s *Set, pos token.Pos) (found N) {
-	for _, node := range s.Enclosing(pos) {
-		if found, ok := node.(N); ok {
-			return found
-		}
-	}
-	return found
-}
 
 // Text returns an expression for a message, shortened if need be.
 func Text(e ast.Expr) string {
@@ -76,9 +20,6 @@ func Text(e ast.Expr) string {
 	}
 	return string(text)
 }
-
-// Callee returns the function or method that a call names, or nil.
-func (s *Set) Callee(call *ast.CallExpr) types.Object { return typeutil.Callee(s.TypesInfo, call) }
 
 // CallName returns the name of what is called at pos, or "the call".
 func (s *Set) CallName(pos token.Pos) string {
@@ -105,22 +46,11 @@ func Describe(v *flow.Value, otherwise string) string {
 	if len(path) == 0 {
 		return otherwise
 	}
-	return Spell(path)
-}
-
-// Spell returns a path of fields as a program would write it.
-func Spell(path []*flow.Field) string {
-	var names []string
-	for i, field := range path {
-		if field.Name != model.Meta.Name || i == len(path)-1 {
-			names = append(names, field.Name)
-		}
-	}
-	return strings.Join(names, ".")
+	return model.Spell(path)
 }
 
 // NilTrace returns the path of a nil value from its origin to the event.
-func (s *Set) NilTrace(w model.Witness, e *flow.Event) Trace {
+func (s *Set) NilTrace(w query.Witness, e *flow.Event) Trace {
 	trace := From(w.Origin)
 	if len(trace) > 0 && w.Literal() {
 		switch first := &trace[0]; w.Origin.Innermost().Text {
@@ -158,3 +88,6 @@ func (s *Set) declaration(use token.Pos) step {
 	}
 	return step{summary.Site{Pos: use}, nilHere}
 }
+
+// Inside returns the innermost node of type N around pos, or nil.
+func Inside[N ast.Node](s *Set, pos token.Pos) N { return query.Inside[N](s.Package, pos) }

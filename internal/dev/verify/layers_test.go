@@ -1,7 +1,10 @@
 package verify
 
 import (
+	"io/fs"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,6 +36,35 @@ func TestImportsFollowTheLayers(t *testing.T) {
 		for _, imported := range paths[1:] {
 			if layerOf(imported) > own {
 				t.Errorf("%s imports %s, which comes later in the pipeline", paths[0], imported)
+			}
+		}
+	}
+}
+
+// TestEachPartKeepsToItsJob reads the source for what imports can't show.
+func TestEachPartKeepsToItsJob(t *testing.T) {
+	for _, rule := range []struct {
+		trees     []string
+		forbidden *regexp.Regexp
+		advice    string
+	}{
+		{[]string{"analyzers"}, regexp.MustCompile(`\.(Events|Blocks|Succs|Preds)\b`), "ask a question of package query"},
+		{
+			[]string{"analyzers", "internal/engine", "internal/check", "internal/kube/model", "internal/kube/query", "internal/kube/markers"},
+			regexp.MustCompile(`"[^" ]*k8s\.io/|kube\.\w+ ?\+ ?"\.|"(Spec|Status|Labels|Annotations|Finalizers|ObjectMeta)"`), "name it in package kube",
+		},
+	} {
+		for _, tree := range rule.trees {
+			err := filepath.WalkDir(filepath.Join("../../..", tree), func(name string, _ fs.DirEntry, err error) error {
+				if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+					if found := rule.forbidden.FindString(read(t, name)); found != "" {
+						t.Errorf("%s has %s; %s", name, found, rule.advice)
+					}
+				}
+				return err
+			})
+			if err != nil {
+				t.Fatal(err)
 			}
 		}
 	}

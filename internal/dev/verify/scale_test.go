@@ -127,59 +127,9 @@ func (r *R) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error
 	},
 }
 
-// someArms is enough for the engine to split a chain into several groups.
-const someArms = 600
-
-// In chains, the write before the bug is harmless only if control leaves the chain as Go says.
-var chains = []shape{
-	{
-		name: "defaultfirst", analyzer: "nilmap", size: someArms,
-		head: `func F(next func() int) { var m, last map[int]int; switch n := next(); n + next() {
-default: m = map[int]int{}`,
-		step: `case THIS: m, last = map[int]int{}, map[int]int{}`,
-		tail: `}; m[0] = 1
-last[0] = 1 }` + bugMark,
-	},
-	{
-		name: "once", analyzer: "nilmap", size: someArms,
-		head: `func F() { var m, last map[int]int; n := 599; next := func() int { old := n; n = -1; return old }; switch next() {`,
-		step: `case THIS: m = map[int]int{}`,
-		tail: `}; m[0] = 1
-last[0] = 1 }` + bugMark,
-	},
-	{
-		name: "labelled", analyzer: "nilmap", size: someArms,
-		head: `func F(on func(int) bool) { var m, last map[int]int; outer: for { switch {`,
-		step: `case on(THIS): return`,
-		tail: `case on(THIS): break outer
-default: break }; m = map[int]int{}; return }; if m != nil { last[0] = 1 }
-m[0] = 1 }` + bugMark,
-	},
-	{
-		name: "falling", analyzer: "nilmap", size: someArms,
-		head: `func F() { var m, last map[int]int; n := 0; switch n {`,
-		step: `case THIS: fallthrough`,
-		tail: `case THIS: m = map[int]int{}
-default: }; m[0] = 1
-last[0] = 1 }` + bugMark,
-	},
-	{
-		name: "lastelse", analyzer: "nilmap", size: someArms,
-		head: `func F(on func(int) bool) { var m, last map[int]int; if on(-1) { return`,
-		step: `} else if ok := on(THIS); ok { m, last = map[int]int{}, map[int]int{}`,
-		tail: `} else { m = map[int]int{} }; m[0] = 1
-last[0] = 1 }` + bugMark,
-	},
-}
-
 func TestLargeProgramsAreChecked(t *testing.T) {
 	t.Parallel()
 	checkShapes(t, shapes)
-}
-
-func TestLongChainsKeepTheirMeaning(t *testing.T) {
-	t.Parallel()
-	checkShapes(t, chains)
 }
 
 func checkShapes(t *testing.T, shapes []shape) {

@@ -240,7 +240,7 @@ func (f *Func) runLoopBodies(call *Call) {
 	body := call.Args[0]
 	if code := body.Func(); code != nil && code.Synthetic == "range-over-func yield" {
 		f.clock++
-		f.loop = &Loop{Parent: f.loop, Start: f.Now(), order: f.Order(call.Target, f.Now())}
+		f.loop = &Loop{Parent: f.loop, Start: f.Now(), Walks: f.lib.Iterates(f, call.Target)}
 		f.When(f.And(f.Nil(call.Target).Not(), f.Maybe()), func() { f.Invoke(body, code.Signature) })
 		f.loop = f.loop.Parent
 	}
@@ -352,13 +352,20 @@ func shortened(v ssa.Value) ssa.Value {
 	return nil
 }
 
-// Callee returns the function or method that a call names, or nil.
-func Callee(call *ssa.CallCommon) types.Object {
-	if call.IsInvoke() {
-		return call.Method
+// Spread returns the arguments of a call, with the variadic ones listed if they are in sight.
+func (f *Func) Spread(call *Call) []*Value {
+	if !call.Signature.Variadic() {
+		return call.Args
 	}
-	if code := call.StaticCallee(); code != nil {
-		return code.Object()
+	args, rest := slices.Clone(call.Args[:len(call.Args)-1]), call.Args[len(call.Args)-1]
+	switch {
+	case rest.Kind == summary.Zero:
+	case rest.Kind == summary.Fresh && len(rest.Args) > 1 && rest.Args[1].Kind == summary.Const:
+		for _, element := range f.Elements(rest, f.Now()) {
+			args = append(args, element.Value)
+		}
+	default:
+		args = append(args, rest)
 	}
-	return nil
+	return args
 }

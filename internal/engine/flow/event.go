@@ -2,10 +2,13 @@ package flow
 
 import (
 	"go/token"
+	"iter"
+	"slices"
 	"sort"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
@@ -122,10 +125,10 @@ func (f *Func) record(e *Event) {
 	f.clock++
 	e.Time, e.Instr, e.Loop, e.Repeat = f.clock, f.instr, f.loop, f.repeat
 	if !e.Stand.IsValid() {
-		e.Stand = Pos(f.instr)
+		e.Stand = ssautil.Pos(f.instr)
 	}
 	if !e.Entry.IsValid() {
-		e.Entry = Pos(f.instr)
+		e.Entry = ssautil.Pos(f.instr)
 	}
 	f.Events = append(f.Events, e)
 }
@@ -140,24 +143,18 @@ func (e *Event) Steps() *Trail {
 	return trail
 }
 
-// Pos returns the position of an instruction, or for an implicit one the nearest in its block.
-func Pos(instr ssa.Instruction) token.Pos {
-	if instr == nil {
-		return token.NoPos
-	}
-	if pos := instr.Pos(); pos.IsValid() {
-		return pos
-	}
-	const reach = 64
-	instrs := instr.Block().Instrs
-	found, before := false, instr.Parent().Pos()
-	for _, other := range instrs[:min(len(instrs), reach)] {
-		found = found || other == instr
-		if pos := other.Pos(); pos.IsValid() {
-			if before = pos; found {
-				break
+// All yields the events of the given kinds, oldest first.
+func (f *Func) All(kinds ...*EventKind) iter.Seq[*Event] {
+	return func(yield func(*Event) bool) {
+		for _, e := range f.Events {
+			if slices.Contains(kinds, e.Kind) && !yield(e) {
+				return
 			}
 		}
 	}
-	return before
+}
+
+// Any reports whether an event of a kind passes a test.
+func (f *Func) Any(kind *EventKind, test func(*Event) bool) bool {
+	return slices.ContainsFunc(f.Events, func(e *Event) bool { return e.Kind == kind && test(e) })
 }

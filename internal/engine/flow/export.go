@@ -176,7 +176,7 @@ func (m *summariser) opaque(v *Value) bool {
 	case summary.Unknown, summary.Blur:
 		return true
 	case summary.Derived, summary.Closure:
-		return root != v || v.Tag != Append && !spellsPath(v) && len(m.carried(v)) == 0
+		return root != v || v.Tag != Append && !m.lib.Spells(v) && len(m.carried(v)) == 0
 	}
 	return false
 }
@@ -198,7 +198,7 @@ func (m *summariser) leaf(v *Value, under Cond, depth int) int {
 	if i, ok := m.objects[v]; ok && v.Kind != summary.Fresh {
 		return i
 	}
-	n := summary.Node{Kind: v.Kind, NonNil: v.NonNil, Type: v.Type, Tag: v.Tag, Text: v.Text, Int: v.Int, Trail: v.Trail}
+	n := summary.Node{Kind: v.Kind, NonNil: v.NonNil, Travels: v.travels, Type: v.Type, Tag: v.Tag, Text: v.Text, Int: v.Int, Trail: v.Trail}
 	switch v.Kind {
 	case summary.Zero:
 		return m.plainNode(plainKey{kind: summary.Zero, t: v.Type, tag: v.Tag, text: v.Text, trail: v.Trail})
@@ -308,7 +308,7 @@ func (m *summariser) slice(v *Value, under Cond, depth int) []int {
 	}
 	if carried := m.carried(v); len(carried) > 0 {
 		holds := m.node(summary.Node{Kind: summary.Derived, Tag: Holds, Args: m.parts(carried, under, 0)})
-		content.Fields, content.Args = append(content.Fields, heldField), append(content.Args, holds)
+		content.Fields, content.Args = append(content.Fields, Held), append(content.Args, holds)
 	}
 	length := m.unknownNode(intType, false)
 	if v.Kind == summary.Fresh && len(v.Args) > 1 && v.Args[1].Kind == summary.Const {
@@ -337,8 +337,8 @@ func (m *summariser) snapshot(v *Value, under Cond, depth int) int {
 		return m.node(n)
 	}
 	n.Args[0] = m.unknownNode(v.Type, false)
-	if carried := m.carried(v); len(carried) > 0 && !slices.Contains(n.Fields, heldField) {
-		n.Fields, n.Args = append(n.Fields, heldField), append(n.Args, m.node(summary.Node{Kind: summary.Derived, Tag: Holds, Args: m.parts(carried, under, 0)}))
+	if carried := m.carried(v); len(carried) > 0 && !slices.Contains(n.Fields, Held) {
+		n.Fields, n.Args = append(n.Fields, Held), append(n.Args, m.node(summary.Node{Kind: summary.Derived, Tag: Holds, Args: m.parts(carried, under, 0)}))
 	}
 	return m.node(n)
 }
@@ -348,7 +348,7 @@ func (m *summariser) derived(v *Value, under Cond, depth int) int {
 	if v.Tag == Append {
 		return m.fresh(v, under, depth)
 	}
-	if spellsPath(v) && depth < maxNodeDepth {
+	if m.lib.Spells(v) && depth < maxNodeDepth {
 		return m.spelled(v, under, depth)
 	}
 	carried := m.carried(v)
@@ -362,21 +362,33 @@ func (m *summariser) derived(v *Value, under Cond, depth int) int {
 	return m.node(summary.Node{Kind: summary.Derived, Tag: tag, Text: "a call", Type: v.Type, NonNil: true, Args: m.parts(carried, under, 0)})
 }
 
-// carried lists what callers follow inside v: Unordered marks, and inputs that may have an
+// carried lists what callers follow inside v: taints, and inputs that may have an
 // order or be an address.
 func (m *summariser) carried(v *Value) (carried []*Value) {
 	const maxCarried = 4
-	if v.Kind == summary.Derived && !KeepsOrder(v) {
+	if v.Kind == summary.Derived && !ShowsParts(v) {
 		return nil
 	}
 	m.walk(v, m.end, maxWalk/4, func(inner *Value) bool {
 		ordered := inner.Type.Is(summary.Slice) || inner.Type.Is(summary.String) && inner.Kind == summary.Input
 		address := inner.Type.Nilable() && (inner.Kind == summary.Input || inner.Kind == summary.Address && inner.Object().Kind == summary.Input)
-		if inner.Marked(Unordered) && !inner.Settled || inner.Root().Kind == summary.Input && (ordered || address && !v.Type.Scalar()) {
+		if inner.travels && !inner.Settled || inner.Root().Kind == summary.Input && (ordered || address && !v.Type.Scalar()) {
 			carried = append(carried, inner)
 			return false
 		}
-		return len(carried) < maxCarried && (inner.Kind == summary.Closure || KeepsOrder(inner)) && inner.Kind != summary.Copy
+		return len(carried) < maxCarried && (inner.Kind == summary.Closure || ShowsParts(inner)) && inner.Kind != summary.Copy
 	})
 	return carried
+}
+
+// spelled exports a string with its pieces.
+func (m *summariser) spelled(v *Value, under Cond, depth int) int {
+	if !v.IsSpelled() || depth > maxNodeDepth {
+		return m.value(v, under, depth)
+	}
+	n := summary.Node{Kind: summary.Derived, Tag: v.Tag, Type: v.Type, NonNil: true}
+	for _, piece := range v.Args {
+		n.Args = append(n.Args, m.spelled(piece, under, depth+1))
+	}
+	return m.node(n)
 }

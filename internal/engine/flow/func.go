@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
@@ -35,6 +36,16 @@ type Library interface {
 	Forwarded(f *Func, e *Event, input *Value) *Event
 	// Relies reports whether reading place, for the uses that loaded has, is worth an event.
 	Relies(place *Value, loaded ssa.Value) bool
+	// Spells reports whether callers are to see the pieces of a string that is put together.
+	Spells(text *Value) bool
+
+	// Walks and Iterates return the Walks of a loop over a map or a slice, and over a function.
+	Walks(f *Func, collection *Value, isMap bool) *Value
+	Iterates(f *Func, iterator *Value) *Value
+	// Accumulates returns what takes the place of v, which replaces old in a loop that has Walks.
+	Accumulates(f *Func, v *Value, loop *Loop, changes ChangeList, old ...*Value) *Value
+	// Fills is told of a slice whose next element each pass of such a loop sets.
+	Fills(f *Func, slice *Value)
 }
 
 // Summaries finds the summary of a function, given by its code or else by its object.
@@ -79,8 +90,7 @@ type Func struct {
 	registers map[ssa.Value]*register
 	// shallow drops what callees need, to get a function under the work limit.
 	shallow bool
-	// unordered is set once any value has an Unordered mark.
-	unordered bool
+	tainted bool
 
 	invoking    int
 	values      int
@@ -101,6 +111,9 @@ func (f *Func) Open() bool { return f.Callers != Known }
 
 // Path returns the condition under which execution is at the current point.
 func (f *Func) Path() Cond { return f.path }
+
+// Current returns the instruction that is being executed.
+func (f *Func) Current() ssa.Instruction { return f.instr }
 
 // Now returns a time after every event so far.
 func (f *Func) Now() int { return f.clock + 1 }
@@ -149,5 +162,5 @@ func (f *Func) Reset() {
 
 // Here returns a trail of one step, at the current instruction.
 func (f *Func) Here(text, subject string) *Trail {
-	return &Trail{Site: summary.Site{Pos: Pos(f.instr)}, Text: text, Subject: subject}
+	return &Trail{Site: summary.Site{Pos: ssautil.Pos(f.instr)}, Text: text, Subject: subject}
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/calls"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
@@ -326,14 +327,10 @@ func (x *executor) compare(a, b *Value) {
 func (f *Func) NilTests(v *Value) []*Event { return f.nilTests[v] }
 
 func (x *executor) closure(instr *ssa.MakeClosure, t *Type) *Value {
-	fn := instr.Fn.(*ssa.Function)
-	v := x.add(&Value{Kind: summary.Closure, Type: t, Source: fn, Args: x.values(instr.Bindings), Cond: x.path, Trail: x.Here("", "")})
-	if method, ok := fn.Object().(*types.Func); ok && fn.Parent() == nil {
-		if v.method, v.Source = method, nil; !types.IsInterface(method.Signature().Recv().Type()) {
-			if code := fn.Prog.FuncValue(method.Origin()); code != nil {
-				v.Source = code
-			}
-		}
+	v := x.add(&Value{Kind: summary.Closure, Type: t, Args: x.values(instr.Bindings), Cond: x.path, Trail: x.Here("", "")})
+	method, code := calls.Bound(instr)
+	if v.method = method; code != nil {
+		v.Source = code
 	}
 	return v
 }
@@ -379,9 +376,9 @@ func (x *executor) next(instr *ssa.Next) *Value {
 	if instr.IsString {
 		return x.Tuple(x.Bool(more), x.Unknown(intType), x.Unknown(intType))
 	}
-	if loops && x.loop.order == nil {
+	if loops && x.loop.Walks == nil {
 		x.instr = instr.Iter.(ssa.Instruction)
-		x.loop.order = x.Unorder(x.Here("this range visits the map in a different order each time", ""))
+		x.loop.Walks = x.lib.Walks(x.Func, m, true)
 	}
 	key := x.Mark(MapKey, x.lib.Type(results.At(1).Type()), nil, m)
 	key.NonNil = false

@@ -14,9 +14,10 @@ type Loop struct {
 	Start int
 	// Again is the condition under which the first pass is followed by another.
 	Again Cond
+	// Walks is what the library wants to remember of the collection that the loop walks, or nil.
+	Walks *Value
 
-	order *Value // the Unordered mark of what it ranges over, or a slice that may hold one
-	pass  int
+	pass int
 }
 
 // A region is a natural loop, or the whole function.

@@ -268,9 +268,10 @@ func (v *Value) blurredAt(time int) bool {
 }
 
 // narrow drops the outer choices of v that the current path decides.
-func (f *Func) narrow(v *Value) *Value { return f.narrowTo(v, f.path) }
+func (f *Func) narrow(v *Value) *Value { return f.Narrow(v, f.path) }
 
-func (f *Func) narrowTo(v *Value, path Cond) *Value {
+// Narrow drops the outer choices of v that a path decides.
+func (f *Func) Narrow(v *Value, path Cond) *Value {
 	if v.Kind != summary.Choice {
 		return v
 	}

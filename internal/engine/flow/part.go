@@ -11,6 +11,8 @@ import (
 var (
 	// Content selects what a pointer, map or slice first refers to.
 	Content = &Field{Name: "#*"}
+	// Held selects what a container has somewhere in it.
+	Held = &Field{Name: "#holds"}
 	// TypeName selects the name of a value's dynamic type.
 	TypeName = &Field{Name: "#type", Type: stringType}
 
@@ -18,7 +20,6 @@ var (
 	entryValue   = &Field{Name: "#value"}
 	entryPresent = &Field{Name: "#present", Type: boolType}
 	entryFields  = []*Field{entryValue, entryPresent}
-	heldField    = &Field{Name: "#holds"}
 )
 
 // A selector is a field, or the index of an element.

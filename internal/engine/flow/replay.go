@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
@@ -28,7 +29,7 @@ type replayer struct {
 
 func (f *Func) newReplayer(s *summary.Summary, call *Call) *replayer {
 	return &replayer{
-		Func: f, s: s, call: call, entry: f.Now(), birth: f.path, site: summary.Site{Pos: Pos(f.instr)},
+		Func: f, s: s, call: call, entry: f.Now(), birth: f.path, site: summary.Site{Pos: ssautil.Pos(f.instr)},
 		nodes: make([]*Value, len(s.Nodes)), conds: make([]Cond, len(s.Branches)), decided: make([]bool, len(s.Branches)),
 		earlier: new(repeatedCall),
 	}
@@ -225,9 +226,9 @@ func (r *replayer) build(n *summary.Node) *Value {
 	case summary.Copy, summary.Echo:
 		return r.wrap(n.Kind, r.value(n.Args[0]), r.Now(), r.origin(n.Trail))
 	}
-	r.unordered = r.unordered || n.Tag == Unordered
+	r.tainted = r.tainted || n.Travels
 	return r.add(&Value{
-		Kind: n.Kind, NonNil: n.NonNil, Type: r.typ(n.Type), Tag: n.Tag, Text: n.Text, Int: n.Int,
+		Kind: n.Kind, NonNil: n.NonNil, travels: n.Travels, Type: r.typ(n.Type), Tag: n.Tag, Text: n.Text, Int: n.Int,
 		Args: r.values(n.Args), Trail: r.origin(n.Trail), Cond: r.birth,
 	})
 }
@@ -239,7 +240,7 @@ func (r *replayer) selected(n *summary.Node) *Value {
 	case len(n.Fields) == 0:
 		s.index = r.value(n.Args[1])
 	case n.Fields[0].Name == Content.Name:
-		return r.narrowTo(r.Load(parent, r.entry), r.birth)
+		return r.Narrow(r.Load(parent, r.entry), r.birth)
 	case n.Fields[0].Name == TypeName.Name:
 		s.field = TypeName
 	default:
@@ -254,7 +255,7 @@ func (r *replayer) selected(n *summary.Node) *Value {
 			housed(v, place)
 		}
 	}
-	return r.narrowTo(v, r.birth)
+	return r.Narrow(v, r.birth)
 }
 
 // placeOf returns the address from which the callee read a node, or nil.

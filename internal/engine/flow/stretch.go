@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
@@ -22,7 +23,7 @@ type Stretch struct {
 
 // Stretch returns what happens between two positions, in callees too.
 func (f *Func) Stretch(from, to token.Pos) Stretch {
-	within := func(instr ssa.Instruction) bool { return from <= Pos(instr) && Pos(instr) < to }
+	within := func(instr ssa.Instruction) bool { return from <= ssautil.Pos(instr) && ssautil.Pos(instr) < to }
 	s := Stretch{f: f, strays: slices.ContainsFunc(f.strays, within)}
 	for _, e := range f.Events {
 		if within(e.Instr) {

@@ -25,22 +25,18 @@ type (
 
 // Tags of Derived values.
 const (
-	Append = "append" // Args[0] followed by the elements of Args[1]
-	Concat = "concat" // the strings Args, joined
-	Mixed  = "mixed"  // computed from Args, keeping their order but not their addresses
-	Holds  = "holds"  // a container with Args somewhere in it
-	Opaque = "opaque" // computed from Args in an unknown way; Text names the function
-	Length = "length" // a length above 0: that of Args[0], if there is one
-	Sum    = "sum"    // Args[0] plus Int
+	Append    = "append" // Args[0] followed by the elements of Args[1]
+	Concat    = "concat" // the strings Args, joined
+	Mixed     = "mixed"  // computed from Args, keeping their order but not their addresses
+	Holds     = "holds"  // a container with Args somewhere in it
+	Opaque    = "opaque" // computed from Args in an unknown way; Text names the function
+	Length    = "length" // a length above 0: that of Args[0], if there is one
+	Sum       = "sum"    // Args[0] plus Int
+	Formatted = "format" // the string that the format Args[0] makes of the other Args
 )
 
-// Tags of the Marks that the engine itself makes.
-const (
-	// Unordered stands in what was built in the order of a map. Its Trail ends at the range.
-	Unordered = "unordered"
-	// MapKey is a key from a range over the map Args[0].
-	MapKey = "key"
-)
+// MapKey tags the Mark that is a key from a range over the map Args[0].
+const MapKey = "key"
 
 // Missing tags the Zero that a map made in sight returns for a key that was never stored.
 const Missing = "missing"
@@ -69,6 +65,7 @@ type Value struct {
 	depth     int  // of nested choices
 	fromInput bool // some case is an input or a part of one
 	indexed   bool // the way here passes an element
+	travels   bool // it is a taint
 	cell      *cell
 	family    *family
 	method    *types.Func // of a Closure that is a bound method; Args[0] is the receiver
@@ -290,6 +287,14 @@ func (v *Value) IsSentinel() bool { return v.Type.Named("error") && v.Root().Kin
 // no sentinel, which gives up the paths on which a summary has lost track of one.
 func (v *Value) IsMade() bool {
 	return v.Kind == summary.Record || v.Kind == summary.Unknown && v.NonNil
+}
+
+// Indexed reports whether the way from v's root to v passes an element.
+func (v *Value) Indexed() bool { return v.indexed }
+
+// IsSpelled reports whether v is a string that is put together from its Args.
+func (v *Value) IsSpelled() bool {
+	return v.Kind == summary.Derived && (v.Tag == Concat || v.Tag == Formatted)
 }
 
 // FromInput reports whether, on some path, v is an input or a part or copy of one.

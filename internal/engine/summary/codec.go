@@ -65,6 +65,7 @@ func (c *codec) summary(s *Summary) {
 func (c *codec) node(n *Node) {
 	number(c, &n.Kind)
 	c.flag(&n.NonNil)
+	c.flag(&n.Travels)
 	c.typ(&n.Type)
 	c.text(&n.Tag)
 	c.text(&n.Text)

@@ -36,8 +36,10 @@ const (
 
 // A Node is a value. Args are indices of Nodes.
 type Node struct {
-	Kind      Kind
-	NonNil    bool
+	Kind   Kind
+	NonNil bool
+	// Travels is set on a Mark that stays with whatever is made of it.
+	Travels   bool
 	Type      *Type
 	Tag, Text string
 	Int       int64

@@ -43,3 +43,11 @@ func (t *Trail) Innermost() *Trail {
 	}
 	return t
 }
+
+// LastLocal returns the last step before the trail leaves its package.
+func (t *Trail) LastLocal() *Trail {
+	for t.Inner != nil && t.Inner.Site.Remote == nil {
+		t = t.Inner
+	}
+	return t
+}

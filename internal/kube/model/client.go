@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -45,11 +47,12 @@ func RequestOf(f *flow.Func, e *flow.Event) Request {
 // WritesStatus reports whether the request goes to the status subresource.
 func (r Request) WritesStatus() bool { return r.Verb == UpdateStatus || r.Verb == PatchStatus }
 
-// selected is the Text of a fetched list whose items matched a label selector, or may have.
-const selected = "selected"
+// Selected is the Text of a fetched list whose items matched a label selector, or may have.
+const Selected = "selected"
 
 var (
-	failedField = ghost("failed", pointerType)
+	// FailedField holds the Failed mark of an object that a request has left empty.
+	FailedField = ghost("failed", pointerType)
 	baseField   = ghost("base", pointerType)
 )
 
@@ -83,7 +86,7 @@ func (m modelled) options(first int) (tag, text string) {
 	tag = Fetched
 	for _, arg := range m.spread()[first:] {
 		if !arg.Marked(option) || !kube.IgnoresLabels(arg.Text) {
-			text = selected
+			text = Selected
 		} else if arg.Text == kube.NoDeepCopy && m.Holds(arg.Args[0]) == bdd.True {
 			tag = Cached
 		}
@@ -97,7 +100,7 @@ func (m modelled) clientGet() *flow.Value {
 	m.Acts()
 	m.EmitNote(Requested, Get, object, m.Bool(ok))
 	m.When(ok, func() { m.Set(object, m.named(m.fetched(tag, object.Type.Element()), name)) })
-	m.When(ok.Not(), func() { m.Set(m.Address(object, failedField), m.failure(Get)) })
+	m.When(ok.Not(), func() { m.Set(m.Address(object, FailedField), m.failure(Get)) })
 	return m.requestError(ok, Get, name, m.Part(object, flow.TypeName))
 }
 
@@ -125,7 +128,7 @@ func (m modelled) clientWrite() *flow.Value {
 	}
 	name := m.keyOf(object)
 	args := []*flow.Value{object, m.Bool(m.And(ok, truth(verb != Delete)))}
-	if patch := m.argOfType(kube.Client + ".Patch"); patch != nil {
+	if patch := m.argOfType(kube.Patch); patch != nil {
 		args = append(args, m.Part(patch, baseField), m.Part(patch, lockedField))
 	}
 	if verb != Create {
@@ -142,7 +145,7 @@ func (m modelled) clientWrite() *flow.Value {
 }
 
 func namesOtherSubresource(writer *flow.Value) bool {
-	return writer.Text == "SubResource" && (len(writer.Args) != 2 || writer.Args[1].Kind != summary.Const || writer.Args[1].Text != "status")
+	return writer.Text == kube.SubResourceMethod && (len(writer.Args) != 2 || writer.Args[1].Kind != summary.Const || writer.Args[1].Text != kube.StatusName)
 }
 
 func truth(holds bool) flow.Cond {
@@ -179,8 +182,8 @@ func (m modelled) typedResult(ok flow.Cond, content *flow.Value) *flow.Value {
 		return m.Choice(ok, m.Fresh(t, content), m.failedNil())
 	}
 	failure := m.failure(m.Name())
-	failure.Text = neverNil
-	return m.Fresh(t, m.Choice(ok, content, m.Record(m.Zero(t.Element(), nil), []*flow.Field{failedField}, failure)))
+	failure.Text = NeverNil
+	return m.Fresh(t, m.Choice(ok, content, m.Record(m.Zero(t.Element(), nil), []*flow.Field{FailedField}, failure)))
 }
 
 func (m modelled) failedNil() *flow.Value {
@@ -213,8 +216,8 @@ func (m modelled) typedList() *flow.Value {
 	t, ok := m.resultType(0), m.Maybe()
 	m.Acts()
 	items := m.fetched(Fetched, t)
-	if m.Part(m.argOfType(kube.MetaV1+".ListOptions"), metaField("LabelSelector", stringType)).Kind != summary.Zero {
-		items.Text = selected
+	if m.Part(m.argOfType(kube.ListOptions), metaField(kube.LabelSelectorField, stringType)).Kind != summary.Zero {
+		items.Text = Selected
 	}
 	return m.Tuple(m.Choice(ok, items, m.Unknown(t)), m.errorUnless(ok))
 }
@@ -225,7 +228,7 @@ func (m modelled) typedWrite() *flow.Value {
 	if verb == Patch {
 		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.keyArgs(), m.String(t.Name)))
 	}
-	if verb == "UpdateStatus" {
+	if verb == kube.UpdateStatusMethod {
 		verb = UpdateStatus
 	}
 	object := m.argOfType(t.Name)
@@ -280,4 +283,11 @@ func (m modelled) queueGet() *flow.Value {
 // splitKey lets the key stand for its name, and a field of it for its namespace, so that a Get by that name is one of the queued object.
 func (m modelled) splitKey() *flow.Value {
 	return m.Tuple(m.Part(m.Args[0], &flow.Field{Name: namespaceField.Name, Type: stringType}), m.Args[0], m.errorUnless(m.Maybe()))
+}
+
+// AnsweredBy reports whether v is the object that a generated client returns for the request.
+func (r Request) AnsweredBy(f *flow.Func, v *flow.Value) bool {
+	return v.Kind == summary.Fresh && slices.ContainsFunc(f.Cases(v.Args[0], v.Cond), func(c flow.Case) bool {
+		return c.Value.Kind == summary.Echo && c.Value.Time == r.Time+1
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
 // An error that may be a NotFound is a Record with two ghosts. One holds the notFoundMark
@@ -228,7 +229,7 @@ func (l *Library) boxedError(f *flow.Func, v *flow.Value, from types.Type) *flow
 		}
 	}
 	transparent := false
-	for _, name := range []string{"Unwrap", "As", "Status"} {
+	for _, name := range []string{"Unwrap", "As", kube.StatusField} {
 		method, _, _ := types.LookupFieldOrMethod(from, false, nil, name)
 		_, isMethod := method.(*types.Func)
 		transparent = transparent || isMethod

@@ -22,41 +22,26 @@ func expose(f *flow.Func, place, v *flow.Value) {
 	}
 	for _, shown := range append(hiddenIn(f, v), v) {
 		if mayHaveOrder(shown) {
-			f.EmitNote(Exposed, exposedAs(field), shown)
+			f.EmitNote(Exposed, ExposedAs(field), shown)
 		}
 	}
 }
 
-func exposedAs(field *flow.Field) string { return ShortName(field.Owner) + "." + field.Name }
+// ExposedAs returns the note of an Exposed event for a field.
+func ExposedAs(field *flow.Field) string { return ShortName(field.Owner) + "." + field.Name }
 
-// comparedAsSet is a slice of which a set is made and compared with another.
-var comparedAsSet = flow.NewEventKind("as set", flow.Need, "")
+// ComparedAsSet is a slice of which a set is made and compared with another.
+var ComparedAsSet = flow.NewEventKind("as set", flow.Need, "")
 
 func (m modelled) equalSets() *flow.Value {
 	for _, set := range m.Args {
 		// The call that makes a set is the last event before it.
 		made := flow.During(m.Events, set.Time-1, set.Time)
 		if len(made) == 1 && made[0].Kind == flow.Called && made[0].Call.Result == set && made[0].Call.Callee != nil && m.lib.callee(made[0].Call.Callee).op == kube.NewSet {
-			m.Emit(comparedAsSet, made[0].Args[0])
+			m.Emit(ComparedAsSet, made[0].Args[0])
 		}
 	}
 	return m.Compute(flow.Opaque, m.Call, m.Args...)
-}
-
-// SetFields returns the fields that f compares as sets, named as in the notes of Exposed events.
-// Another order is no change to such a field.
-func SetFields(f *flow.Func) (names []string) {
-	for _, e := range f.Events {
-		if e.Kind != comparedAsSet {
-			continue
-		}
-		for _, c := range f.Sources(e.Args[0], e.Cond) {
-			if field := c.Value.Field(); InObject(field) {
-				names = append(names, exposedAs(field))
-			}
-		}
-	}
-	return names
 }
 
 // hiddenIn lists what shows in v, but is not found by following what v is made of.
@@ -97,14 +82,9 @@ func mayHaveOrder(v *flow.Value) bool {
 
 // noteExposure gives each Unordered mark, as its Text, the package in which it first shows.
 func noteExposure(f *flow.Func, e *flow.Event) {
-	for _, mark := range f.Disorder(e.Args[0], e.Time) {
+	for _, mark := range Disorder(f, e.Args[0], e.Time) {
 		if mark.Text == "" && f.SSA.Pkg != nil {
 			mark.Text = f.SSA.Pkg.Pkg.Path()
 		}
 	}
-}
-
-// ExposedElsewhere reports whether an Unordered mark already shows in a package that f's imports.
-func ExposedElsewhere(f *flow.Func, mark *flow.Value) bool {
-	return mark.Text != "" && f.SSA.Pkg != nil && mark.Text != f.SSA.Pkg.Pkg.Path()
 }

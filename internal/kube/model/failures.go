@@ -7,22 +7,13 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
-// neverNil is the Text of a Failed mark in the empty object that a typed client returns.
-const neverNil = "never nil"
-
-// Failures lists the Failed marks that the object may hold at the given time.
-func Failures(f *flow.Func, object *flow.Value, time int, under flow.Cond) []flow.Case {
-	return slices.DeleteFunc(f.Witnesses(f.Load(f.Address(object, failedField), time), under), func(c flow.Case) bool {
-		return !c.Value.Marked(Failed) || c.Blur != nil || c.Echo != nil
-	})
-}
-
-// FromTypedClient reports whether a Failed mark is in the object that a typed client returned.
-func FromTypedClient(failure *flow.Value) bool { return failure.Text == neverNil }
+// NeverNil is the Text of a Failed mark in the empty object that a typed client returns.
+const NeverNil = "never nil"
 
 // Relies implements flow.Library. The program relies on an object if it acts on its identity or its spec.
 func (l *Library) Relies(place *flow.Value, loaded ssa.Value) bool {
@@ -42,7 +33,7 @@ func (l *Library) Relies(place *flow.Value, loaded ssa.Value) bool {
 		top = top.Parent()
 	}
 	identity := field.Owner.Named(kube.ObjectMeta) && (field.Name == NameField.Name || field.Name == uidField.Name)
-	return (identity || top.Field().Name == "Spec") && relied(loaded)
+	return (identity || top.Field().Name == kube.SpecField) && relied(loaded)
 }
 
 // relied reports whether v is acted on before the next branch, and not only tested or logged.
@@ -105,7 +96,7 @@ func actsOn(call *ssa.Call, acted func(ssa.Value) bool) bool {
 	if builtin, ok := call.Call.Value.(*ssa.Builtin); ok {
 		return builtin.Name() == "append" || builtin.Name() == "delete"
 	}
-	switch callee := flow.Callee(&call.Call); {
+	switch callee := ssautil.Callee(&call.Call); {
 	case callee == nil:
 	case kube.Reports(callee):
 		return false

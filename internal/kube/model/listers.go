@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
 func (m modelled) listerGet() *flow.Value {
@@ -22,8 +23,8 @@ func (m modelled) listerGet() *flow.Value {
 func (m modelled) listerList() *flow.Value {
 	items := m.listed(m.resultType(0))
 	items.NonNil, items.Int = false, 1
-	if slices.ContainsFunc(m.Args[1:], func(selector *flow.Value) bool { return selector.Text != "Everything" }) {
-		items.Text = selected
+	if slices.ContainsFunc(m.Args[1:], func(selector *flow.Value) bool { return selector.Text != kube.AllLabels }) {
+		items.Text = Selected
 	}
 	if m.Signature.Results().Len() == 1 {
 		return items

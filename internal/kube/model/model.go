@@ -12,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/markers"
 )
 
 // The events of the libraries, with their arguments.
@@ -43,7 +44,7 @@ const (
 // A Library is the flow.Library for one package.
 type Library struct {
 	// Markers returns what the package of an own API type knows about it, or nil.
-	Markers   func(*types.TypeName) *Markers
+	Markers   func(*types.TypeName) *markers.Struct
 	Summaries flow.Summaries
 
 	added   settings.Model
@@ -168,24 +169,6 @@ func (m modelled) argOfType(name string) *flow.Value {
 	return nil
 }
 
-// spread returns the arguments, with those of a variadic call listed if they are in sight.
-func (m modelled) spread() []*flow.Value {
-	if !m.Signature.Variadic() {
-		return m.Args
-	}
-	args, rest := slices.Clone(m.Args[:len(m.Args)-1]), m.last()
-	switch {
-	case rest.Kind == summary.Zero:
-	case rest.Kind == summary.Fresh && len(rest.Args) > 1 && rest.Args[1].Kind == summary.Const:
-		for _, element := range m.Elements(rest, m.Now()) {
-			args = append(args, element.Value)
-		}
-	default:
-		args = append(args, rest)
-	}
-	return args
-}
-
 // invoke calls the function that is the last argument.
 func (m modelled) invoke() *flow.Value {
 	return m.Invoke(m.last(), m.argType(len(m.Args)-1).Underlying().(*types.Signature))
@@ -198,3 +181,5 @@ func (m modelled) instr() ssa.Value {
 	}
 	return nil
 }
+
+func (m modelled) spread() []*flow.Value { return m.Spread(m.Call) }

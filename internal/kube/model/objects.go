@@ -12,12 +12,12 @@ import (
 var (
 	sliceType       = &flow.Type{Shape: summary.Slice}
 	stringMapType   = &flow.Type{Shape: summary.Map, Elem: stringType}
-	finalizersField = metaField("Finalizers", &flow.Type{Shape: summary.Slice, Elem: stringType})
-	ownersField     = metaField("OwnerReferences", sliceType)
+	finalizersField = metaField(kube.FinalizersField, &flow.Type{Shape: summary.Slice, Elem: stringType})
+	ownersField     = metaField(kube.OwnerReferencesField, sliceType)
 
 	// A list of conditions or of owners has these for each key.
 	presentField = ghost("has", boolType)
-	itemField    = ghost("item", &flow.Type{Name: kube.MetaV1 + ".Condition", Shape: summary.Struct, Traits: API})
+	itemField    = ghost("item", &flow.Type{Name: kube.Condition, Shape: summary.Struct, Traits: API})
 )
 
 // Detached is the Tag of the copy that an Unstructured's getter returns.
@@ -50,7 +50,7 @@ func (m modelled) metaGet() *flow.Value {
 	if !m.onUnstructured() {
 		return v
 	}
-	if content := m.Read(m.Address(object, &flow.Field{Name: "Object", Type: &flow.Type{Shape: summary.Map}})); v.Kind == summary.Zero && content.Kind != summary.Zero {
+	if content := m.Read(m.Address(object, &flow.Field{Name: kube.ContentField, Type: &flow.Type{Shape: summary.Map}})); v.Kind == summary.Zero && content.Kind != summary.Zero {
 		v = m.Unknown(v.Type) // the metadata is somewhere in a literal
 	}
 	if v = m.Copy(v, m.Here("%s of an Unstructured returns a copy", m.Name())); v.Kind == summary.Copy {
@@ -63,7 +63,7 @@ func (m modelled) metaSet() *flow.Value {
 	object, v := m.receiver(), m.Args[1]
 	if m.onUnstructured() {
 		v = m.Copy(v, nil)
-		m.Set(m.Address(object, &flow.Field{Name: "Object", Type: &flow.Type{Shape: summary.Map}}), m.Something(&flow.Type{Shape: summary.Map}))
+		m.Set(m.Address(object, &flow.Field{Name: kube.ContentField, Type: &flow.Type{Shape: summary.Map}}), m.Something(&flow.Type{Shape: summary.Map}))
 	}
 	m.Store(m.Address(object, Meta, metaField(m.Name()[len("Set"):], m.lib.Type(m.argType(1)))), v)
 	return nil
@@ -78,9 +78,9 @@ func (m modelled) metaAccessor() *flow.Value {
 
 func (m modelled) metaMap() *flow.Field {
 	if strings.HasSuffix(m.Name(), "Label") {
-		return metaField("Labels", stringMapType)
+		return metaField(kube.LabelsField, stringMapType)
 	}
-	return metaField("Annotations", stringMapType)
+	return metaField(kube.AnnotationsField, stringMapType)
 }
 
 func (m modelled) setMetaEntry() *flow.Value {
@@ -178,7 +178,7 @@ func (m modelled) testCondition() *flow.Value {
 	if len(m.Args) == 2 {
 		status = m.String(strings.TrimPrefix(m.Name(), "IsStatusCondition"))
 	}
-	actual := m.Read(m.Address(m.condition(), &flow.Field{Name: "Status", JSON: "status", Owner: itemField.Type, Type: stringType}))
+	actual := m.Read(m.Address(m.condition(), &flow.Field{Name: kube.StatusField, JSON: "status", Owner: itemField.Type, Type: stringType}))
 	return m.Bool(m.And(m.has(m.Args[0], m.Args[1]), m.Equal(actual, status)))
 }
 
@@ -210,4 +210,4 @@ func (m modelled) deepCopyInto() *flow.Value {
 }
 
 // MetaMaps are the maps in an object's metadata.
-var MetaMaps = []*flow.Field{metaField("Labels", stringMapType), metaField("Annotations", stringMapType)}
+var MetaMaps = []*flow.Field{metaField(kube.LabelsField, stringMapType), metaField(kube.AnnotationsField, stringMapType)}

@@ -32,13 +32,13 @@ func (l *Library) Boxed(f *flow.Func, v *flow.Value, from, to types.Type) *flow.
 func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 	switch e.Kind {
 	case flow.Write:
-		if place := e.Args[0]; !e.Repeat && (e.Own() || e.Loop != nil && f.HasUnordered()) {
+		if place := e.Args[0]; !e.Repeat && (e.Own() || e.Loop != nil && f.Tainted()) {
 			expose(f, place, f.Stored(e))
 		}
 	case Exposed:
 		noteExposure(f, e)
 	case Sorted:
-		f.Settle(e.Args[0])
+		Settle(f, e.Args[0])
 	case flow.Probed:
 		if e.Args[0].Type.Named("error") {
 			f.Emit(examined, e.Args[0])

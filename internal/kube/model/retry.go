@@ -32,14 +32,14 @@ func (m modelled) asksForConflicts(predicate *flow.Value) bool {
 	}
 	err := m.Something(errorType)
 	accepted := m.Holds(m.Invoke(predicate, predicate.Func().Signature, err))
-	found, conflict := m.holdsNotFound(err).Not(), m.Holds(m.Part(err, ghost("Conflict", boolType)))
+	found, conflict := m.holdsNotFound(err).Not(), m.Holds(m.Part(err, ghost(kube.ConflictReason, boolType)))
 	return m.Implies(m.And(found, conflict), accepted) && !m.Implies(found, accepted)
 }
 
 // locks returns whether a merge patch is made with the option that sends its base's resource version.
 func (m modelled) locks() *flow.Value {
 	return m.Bool(truth(slices.ContainsFunc(m.spread()[1:], func(option *flow.Value) bool {
-		return option.Type.Named(kube.Client + ".MergeFromWithOptimisticLock")
+		return option.Type.Named(kube.OptimisticLock)
 	})))
 }
 

@@ -3,6 +3,7 @@ package model
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -20,7 +21,7 @@ func Verbs(format string) []string {
 var textField = ghost("text", stringType)
 
 func (m modelled) mapOrder() *flow.Value {
-	mark := m.Unorder(m.Here("%s lists the map in a different order each time", m.Name()))
+	mark := m.Taint(Unordered, m.Here("%s lists the map in a different order each time", m.Name()))
 	result := m.Derive(flow.Mixed, m.resultType(0), mark)
 	result.NonNil = true
 	return m.orNone(m.empty(m.Args[0]), result)
@@ -99,12 +100,12 @@ func (m modelled) patchOp() *flow.Value {
 func quoting(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
 	return func(m modelled) *flow.Value {
 		err := perform(m)
-		if !m.HasUnordered() {
+		if !m.Tainted() {
 			return err
 		}
 		var marks []*flow.Value
 		for _, arg := range m.Args {
-			marks = append(marks, m.DisorderWhere(arg, m.Now(), m.Path())...)
+			marks = append(marks, DisorderWhere(m.Func, arg, m.Now(), m.Path())...)
 		}
 		if len(marks) == 0 {
 			return err
@@ -124,4 +125,13 @@ func parsing(perform func(modelled) *flow.Value) func(modelled) *flow.Value {
 		}
 		return result
 	}
+}
+
+// Spells implements flow.Library. It holds for a string that starts with a slash, so that callers can tell what it names.
+func (*Library) Spells(v *flow.Value) bool {
+	first := v
+	for first.IsSpelled() {
+		first = first.Args[0]
+	}
+	return first != v && first.Kind == summary.Const && strings.HasPrefix(first.Text, "/")
 }

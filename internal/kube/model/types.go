@@ -3,12 +3,14 @@ package model
 import (
 	"go/types"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/markers"
 )
 
 // Traits of types, which pointers to them share.
@@ -55,7 +57,7 @@ func (l *Library) Type(t types.Type) *flow.Type {
 		described.Name, described.Traits = kube.TypeName(t), l.traits(t)
 	case *types.TypeParam:
 		described.Name = "$" + strconv.Itoa(t.Index())
-		if method, _, _ := types.LookupFieldOrMethod(t, false, nil, "GetResourceVersion"); method != nil {
+		if method, _, _ := types.LookupFieldOrMethod(t, false, nil, "Get"+kube.VersionField); method != nil {
 			described.Traits = API | Object
 		}
 	}
@@ -83,14 +85,14 @@ func (l *Library) traits(named *types.Named) (traits summary.Traits) {
 	if kube.IsList(named) {
 		traits |= API | List
 	}
-	markers := l.Markers(named.Obj())
-	if markers != nil && !markers.Ordinary || kube.HasDeepCopy(named) {
+	known := l.Markers(named.Obj())
+	if known != nil && !known.Ordinary || kube.HasDeepCopy(named) {
 		traits |= API
 	}
-	if markers != nil && markers.Standalone || kube.IsStandalone(named) || markers == nil && traits == API && kube.ImplementsError(named) {
+	if known != nil && known.Standalone || kube.IsStandalone(named) || known == nil && traits == API && kube.ImplementsError(named) {
 		traits |= Standalone
 	}
-	if markers != nil && markers.StatusSubresource || kube.HasStatusSubresource(kube.TypeName(named)) {
+	if known != nil && known.StatusSubresource || kube.HasStatusSubresource(kube.TypeName(named)) {
 		traits |= StatusSubresource
 	}
 	return traits
@@ -168,24 +170,20 @@ func (l *Library) Field(owner types.Type, index int) *flow.Field {
 	switch {
 	case !field.Type.Nilable() || !field.Owner.Has(API) && !field.Type.Is(summary.Pointer):
 	case kube.IsBuiltIn(field.Owner.Name):
-		if omitted(options) {
+		if kube.Omitted(options) {
 			field.Traits = Optional
 		}
 		if kube.IsDefaulted(field.Owner.Name, field.Name) {
 			field.Traits |= ServerDefault
 		}
 	case kube.Named(owner) != nil:
-		markers := l.Markers(kube.Named(owner).Obj())
-		if field.Traits = markers.traitsOf(field.Name); field.Traits == 0 && markers != nil && !markers.Ordinary && json != "" && json != "-" {
+		known := l.Markers(kube.Named(owner).Obj())
+		if field.Traits = traitsOf(known, field.Name); field.Traits == 0 && known != nil && !known.Ordinary && json != "" && json != "-" {
 			field.Traits = Required
 		}
 	}
 	l.fields[key] = field
 	return field
-}
-
-func omitted(jsonOptions string) bool {
-	return strings.Contains(jsonOptions, "omitempty") || strings.Contains(jsonOptions, "omitzero")
 }
 
 var (
@@ -196,14 +194,14 @@ var (
 	metaType    = &flow.Type{Name: kube.ObjectMeta, Shape: summary.Struct, Traits: API}
 
 	// Meta selects the metadata of any object. An Unstructured is taken to have the field too.
-	Meta = &flow.Field{Name: "ObjectMeta", JSON: "metadata", Type: metaType, Owner: &flow.Type{Shape: summary.Struct, Traits: API | Object}}
+	Meta = &flow.Field{Name: kube.ObjectMetaField, JSON: "metadata", Type: metaType, Owner: &flow.Type{Shape: summary.Struct, Traits: API | Object}}
 	// NameField is the name in an object's metadata, or in a key.
-	NameField = metaField("Name", stringType)
+	NameField = metaField(kube.NameField, stringType)
 	// VersionField is the resource version in an object's metadata.
-	VersionField = metaField("ResourceVersion", stringType)
+	VersionField = metaField(kube.VersionField, stringType)
 
-	namespaceField = metaField("Namespace", stringType)
-	uidField       = metaField("UID", stringType)
+	namespaceField = metaField(kube.NamespaceField, stringType)
+	uidField       = metaField(kube.UIDField, stringType)
 )
 
 func metaField(name string, t *flow.Type) *flow.Field {
@@ -218,3 +216,16 @@ func ghost(name string, t *flow.Type) *flow.Field { return &flow.Field{Name: "#"
 
 // OfAPI reports whether the field belongs to an API struct.
 func OfAPI(field *flow.Field) bool { return field != nil && field.Owner.Has(API) }
+
+func traitsOf(m *markers.Struct, field string) summary.Traits {
+	switch {
+	case m == nil:
+	case slices.Contains(m.Holders, field):
+		return Holder
+	case slices.Contains(m.Filled, field):
+		return Filled
+	case slices.Contains(m.Optional, field):
+		return Optional
+	}
+	return 0
+}

@@ -1,0 +1,108 @@
+// Package enginepass is the analyzer that the others require. It executes each function of an
+// own package once, callees first, and shares their summaries with importers as facts.
+package enginepass
+
+import (
+	"errors"
+	"reflect"
+	"sync"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/base/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/markers"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
+)
+
+// Analyzer reports nothing. Its result is a *Package, which is empty for a library.
+var Analyzer = &analysis.Analyzer{
+	Name:       "ctrlvetengine",
+	Doc:        "execute the functions of own packages for ctrlvet's analyzers",
+	Run:        run,
+	ResultType: reflect.TypeFor[*Package](),
+	FactTypes:  []analysis.Fact{new(summaryFact), new(markers.Struct)},
+}
+
+// Requires is the Requires of an analyzer that stands on the engine.
+var Requires = []*analysis.Analyzer{Analyzer}
+
+// A Package is the record of one package's functions. It is to be questioned only within Each.
+type Package struct {
+	*query.Package
+
+	mu      sync.Mutex // asking a Func extends it
+	skipped []Skip
+}
+
+// A Skip is a function that could not be checked, or not by every analyzer.
+type Skip struct {
+	Func  *ssa.Function
+	Cause error
+}
+
+// Of returns the engine's result for a pass.
+func Of(pass *analysis.Pass) *Package { return pass.ResultOf[Analyzer].(*Package) }
+
+// Each calls check for each function, in source order. A failure costs that function only.
+func (p *Package) Each(check func(*flow.Func)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, f := range p.Funcs {
+		err := question(f, check)
+		if errors.Is(err, bdd.ErrWorkLimit) {
+			if alone, failed := f.Alone(); failed == nil {
+				err = question(alone, check)
+			}
+		}
+		if err != nil {
+			p.skipped = append(p.skipped, Skip{f.SSA, err})
+		}
+	}
+}
+
+func question(f *flow.Func, check func(*flow.Func)) error {
+	f.Reset()
+	return flow.Contain(func() { check(f) })
+}
+
+// Skipped lists the functions that have been given up so far.
+func (p *Package) Skipped() []Skip {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.skipped
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	p := &Package{Package: new(query.Package)}
+	if !owncode.Is(pass) {
+		return p, nil
+	}
+	source, err := build(pass, settings.Current().Tests)
+	if err != nil {
+		return nil, err
+	}
+	facts := newFacts(pass)
+	defer facts.close()
+	library := model.New(settings.Current().Model)
+	s := newScheduler(source, facts, library)
+	library.Markers, library.Summaries = facts.markers, s.summary
+	var records []*flow.Func
+	for _, fn := range source.funcs {
+		switch e := s.execution(fn); {
+		case e.err != nil:
+			p.skipped = append(p.skipped, Skip{fn, e.err})
+		case !source.generated[fn]:
+			records = append(records, e.record)
+			fallthrough
+		default:
+			facts.export(fn, e.summary)
+		}
+	}
+	p.Package = query.NewPackage(pass, records, s.calls, library)
+	return p, nil
+}

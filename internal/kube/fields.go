@@ -1,0 +1,48 @@
+package kube
+
+// Names of the fields that API objects have in common.
+const (
+	SpecField       = "Spec"
+	StatusField     = "Status"
+	TypeMetaField   = "TypeMeta"
+	ObjectMetaField = "ObjectMeta"
+	ItemsField      = "Items"
+	SelectorField   = "Selector"
+	RequestsField   = "Requests"
+	// ContentField holds all of an Unstructured.
+	ContentField = "Object"
+
+	NameField            = "Name"
+	NamespaceField       = "Namespace"
+	UIDField             = "UID"
+	VersionField         = "ResourceVersion"
+	LabelsField          = "Labels"
+	AnnotationsField     = "Annotations"
+	FinalizersField      = "Finalizers"
+	OwnerReferencesField = "OwnerReferences"
+)
+
+// Names that are told apart within one op.
+const (
+	// SubResourceMethod returns the client for the subresource that it is given, such as StatusName.
+	SubResourceMethod = "SubResource"
+	StatusName        = "status"
+	// UpdateStatusMethod is that of generated clients.
+	UpdateStatusMethod = "UpdateStatus"
+	// AllLabels returns the selector that matches everything.
+	AllLabels = "Everything"
+	// LabelSelectorField is that of ListOptions.
+	LabelSelectorField = "LabelSelector"
+	// ConflictReason follows "Is" in the name of its test.
+	ConflictReason = "Conflict"
+)
+
+// KeyField returns the field that tells apart the elements of the array with the given JSON name, or "" for a set.
+func KeyField(array string) string {
+	if field, listed := keyFields[array]; listed {
+		return field
+	}
+	return NameField
+}
+
+var keyFields = map[string]string{"conditions": "Type", "finalizers": "", "ownerReferences": UIDField, "volumeMounts": "MountPath"}

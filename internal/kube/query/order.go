@@ -1,0 +1,94 @@
+package query
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+)
+
+// setFields returns the fields that f compares as sets, named as in the notes of Exposed events.
+// Another order is no change to such a field.
+func setFields(f *flow.Func) (names []string) {
+	for _, e := range f.Events {
+		if e.Kind != model.ComparedAsSet {
+			continue
+		}
+		for _, c := range f.Sources(e.Args[0], e.Cond) {
+			if field := c.Value.Field(); model.InObject(field) {
+				names = append(names, model.ExposedAs(field))
+			}
+		}
+	}
+	return names
+}
+
+// exposedElsewhere reports whether an Unordered mark already shows in a package that f's imports.
+func exposedElsewhere(f *flow.Func, mark *flow.Value) bool {
+	return mark.Text != "" && f.SSA.Pkg != nil && mark.Text != f.SSA.Pkg.Pkg.Path()
+}
+
+// A Leak is the order of a map that shows in an object or a hash. Its event is an Exposed one.
+type Leak struct {
+	*flow.Event
+	Origin *flow.Trail
+}
+
+// Leaks lists those of a function. Of each event's, the first in the source comes first.
+func (p *Package) Leaks(f *flow.Func) (leaks []Leak) {
+	if !f.Tainted() {
+		return nil
+	}
+	sets := setFields(f)
+	for e := range f.All(model.Exposed) {
+		if slices.Contains(sets, e.Note) {
+			continue
+		}
+		time := e.Time
+		if e.Args[0].Type.Is(summary.Map) {
+			time = f.Now() // the object also gets the entries that are added later
+		}
+		marks := model.DisorderWhere(f, e.Args[0], time, e.Cond)
+		slices.SortStableFunc(marks, func(a, b *flow.Value) int { return int(a.Trail.LastLocal().Site.Pos - b.Trail.LastLocal().Site.Pos) })
+		for _, mark := range marks {
+			if !mark.Settled && !p.isRepaired(mark.Trail) && !exposedElsewhere(f, mark) {
+				leaks = append(leaks, Leak{e, mark.Trail})
+			}
+		}
+	}
+	return leaks
+}
+
+// isRepaired reports whether some function puts the list of an origin in order after it has reached an object.
+func (p *Package) isRepaired(origin *flow.Trail) bool {
+	if p.repaired == nil {
+		p.repaired = map[*flow.Trail]bool{}
+		p.each(func(f *flow.Func) { noteRepairs(f, p.repaired) })
+	}
+	return p.repaired[origin]
+}
+
+// noteRepairs finds the sorts of what a callee has stored, and the fields that get a list made from their own.
+func noteRepairs(f *flow.Func, repaired map[*flow.Trail]bool) {
+	if !f.Tainted() {
+		return
+	}
+	for _, e := range f.Events {
+		var marks []*flow.Value
+		switch {
+		case e.Kind == model.Sorted:
+			marks = model.Sortable(f, e.Args[0], e.Time)
+		case e.Kind == flow.Write && model.OfAPI(e.Args[0].Field()) && e.Args[1].Type.Is(summary.Slice) && e.Args[1].Kind != summary.Zero:
+			kept := model.Disorder(f, e.Args[1], e.Time)
+			if !slices.ContainsFunc(kept, func(mark *flow.Value) bool { return !mark.Settled }) {
+				marks = model.OwnDisorder(f, f.Load(e.Args[0], e.Time), e.Time)
+			}
+		}
+		for _, mark := range marks {
+			for origin := mark.Trail; origin != nil; origin = origin.Inner {
+				repaired[origin] = true
+			}
+		}
+	}
+}
