@@ -21,6 +21,7 @@ linters:
             fatal: []
             allocators: []
             defaulters: []
+            readers: []
 
 # By default golangci-lint shows one issue a line, three with one text and fifty a linter.
 issues:

@@ -70,6 +70,8 @@ func (p program) run(args []string) (int, error) {
 		return exitClean, p.list(rest)
 	case command == "explain", command == "help" && len(rest) > 0 && !slices.Contains(commands, rest[0]):
 		return exitClean, p.explain(rest)
+	case command == "why":
+		return exitClean, p.why(rest)
 	case command == "compare":
 		return compareRuns(rest)
 	case command == "cache":
@@ -80,7 +82,7 @@ func (p program) run(args []string) (int, error) {
 	return exitClean, flag.ErrHelp
 }
 
-var commands = []string{"list", "explain", "compare", "cache", "version", "help"}
+var commands = []string{"list", "explain", "why", "compare", "cache", "version", "help"}
 
 func isHelpFlag(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }
 

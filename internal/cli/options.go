@@ -55,6 +55,7 @@ Usage:
   ctrlvet [flags] [packages]         check packages (default ./...)
   ctrlvet list                       list the analyzers
   ctrlvet explain NAME               describe one, with examples
+  ctrlvet why FILE:LINE              say what is known at a line, and why it has a finding or none
   ctrlvet compare OLD.json NEW.json  list new and vanished findings of two -json runs
   ctrlvet cache clean                empty the cache
   go vet -vettool=$(which ctrlvet) [flags] [packages]

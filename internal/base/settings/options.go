@@ -27,6 +27,7 @@ func (s *Settings) Lists() []List {
 		{"model.fatal", "library `functions` that never return", &s.Model.Fatal, checkFunction},
 		{"model.allocators", "library `functions` that return and leave no nil map", &s.Model.Allocators, checkFunction},
 		{"model.defaulters", "library `functions` that fill in optional pointers", &s.Model.Defaulters, checkFunction},
+		{"model.readers", "library `functions` that neither change nor keep their arguments", &s.Model.Readers, checkFunction},
 	}
 }
 

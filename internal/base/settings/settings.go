@@ -30,6 +30,8 @@ type Model struct {
 	Allocators []string
 	// Defaulters fill in the optional pointers of their arguments.
 	Defaulters []string
+	// Readers neither change nor keep their arguments.
+	Readers []string
 }
 
 var current atomic.Pointer[Settings]

@@ -27,6 +27,8 @@ type Call struct {
 	Result *Value
 	// Summary is the callee's, if the call was replayed from one.
 	Summary *summary.Summary
+	// Blind is set if nothing says what it does to its arguments.
+	Blind bool
 
 	captured []*Value
 }
@@ -180,8 +182,12 @@ func (f *Func) unknownCall(call *Call) *Value {
 	if !harmless {
 		f.Acts()
 		f.runLoopBodies(call)
-		f.Havoc(call.operands()...)
-		f.Havoc(call.captured...)
+		cause := ""
+		if call.Blind = true; call.Callee != nil {
+			cause = f.lib.Name(call.Callee)
+		}
+		f.havocBy(cause, call.operands()...)
+		f.havocBy(cause, call.captured...)
 	} else if i := slices.IndexFunc(call.Args, func(arg *Value) bool { return arg.Kind == summary.Closure && len(arg.Args) > 0 }); i >= 0 {
 		// A callback may change what it captures.
 		harmless = false

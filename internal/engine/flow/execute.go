@@ -22,25 +22,25 @@ func Execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries
 	if len(fn.Blocks) > MaxBlocks {
 		return nil, nil, fmt.Errorf("more than %d basic blocks", MaxBlocks)
 	}
-	// Each attempt hears less of the callees than the one before.
-	attempts := []struct {
-		work      int
-		shallow   bool
-		summaries Summaries
-	}{
-		{attemptLimit(fn), false, summaries},
-		{attemptLimit(fn), true, summaries},
-		{workLimit(fn), true, noSummaries},
-	}
-	for _, attempt := range attempts {
+	return execute(fn, callers, lib, summaries, Everything)
+}
+
+// execute hears less of the callees in each attempt than in the one before.
+func execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries, hears Hearing) (f *Func, s *summary.Summary, err error) {
+	for ; hears <= Nothing; hears++ {
+		work := attemptLimit(fn)
+		if hears == Nothing {
+			work, summaries = workLimit(fn), noSummaries
+		}
 		f = &Func{
-			Table: bdd.New(attempt.work), SSA: fn, Callers: callers, lib: lib, summaries: attempt.summaries, shallow: attempt.shallow,
+			Table: bdd.New(work), SSA: fn, Callers: callers, Hears: hears, lib: lib, summaries: summaries,
 			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 		}
 		err = Contain(func() {
 			newExecutor(f).run()
 			f.Reset()
 			s = f.summarise()
+			f.Summary = s
 		})
 		if !errors.Is(err, bdd.ErrWorkLimit) {
 			break
@@ -56,7 +56,10 @@ func noSummaries(*ssa.Function, *types.Func) *summary.Summary { return nil }
 
 // Alone executes f's function again with its callees unknown, for a record that is cheaper to question.
 func (f *Func) Alone() (*Func, error) {
-	alone, _, err := Execute(f.SSA, f.Callers, f.lib, noSummaries)
+	alone, _, err := execute(f.SSA, f.Callers, f.lib, noSummaries, Everything)
+	if err == nil {
+		alone.Hears = Nothing
+	}
 	return alone, err
 }
 
@@ -158,7 +161,7 @@ func (x *executor) runBlocks(r *region, blocks []*ssa.BasicBlock) {
 
 func (x *executor) runLoop(r *region) {
 	passes := 2
-	if r.height > 2 || x.shallow {
+	if r.height > 2 || x.Hears != Everything {
 		passes = 1
 	}
 	x.clock++

@@ -28,6 +28,8 @@ type Library interface {
 	Call(f *Func, call *Call) (result *Value, modelled bool)
 	// Harmless reports whether a call neither changes nor keeps its arguments.
 	Harmless(call *Call) bool
+	// Name returns that of a function as users would tell the library about it.
+	Name(callee types.Object) string
 	// Boxed returns what v, of type from, becomes in an interface of type to.
 	Boxed(f *Func, v *Value, from, to types.Type) *Value
 	// Observe sees each event as it happens, also those replayed from callees.
@@ -64,15 +66,30 @@ const (
 	Anyone
 )
 
+// Hearing says how much of its callees an execution takes in. Less gets a function under the work limit.
+type Hearing uint8
+
+const (
+	// Everything is all that their summaries have.
+	Everything Hearing = iota
+	// Effects leaves out their needs but for map writes, and runs each loop once.
+	Effects
+	// Nothing takes them as unknown.
+	Nothing
+)
+
 // A Func is a function being executed, and afterwards the record of that.
 // Its methods extend the record as they are asked, so they are not safe for concurrent use.
 type Func struct {
 	*bdd.Table
 	SSA     *ssa.Function
 	Callers Callers
+	Hears   Hearing
 	// Inputs are the receiver, the parameters and the captured variables.
 	Inputs []*Value
 	Events []*Event
+	// Summary is what callers get to know.
+	Summary *summary.Summary
 
 	lib       Library
 	summaries Summaries
@@ -88,9 +105,9 @@ type Func struct {
 	reached   []bool
 	unreached bool
 	registers map[ssa.Value]*register
-	// shallow drops what callees need, to get a function under the work limit.
-	shallow bool
-	tainted bool
+	// blurring is the note of the Havoc events that are being made.
+	blurring string
+	tainted  bool
 
 	invoking    int
 	values      int

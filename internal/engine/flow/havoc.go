@@ -6,6 +6,16 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
+// TooManyWrites is the note of a Havoc event that stands for the writes that a summary has no room for.
+// Other notes name the unknown function.
+const TooManyWrites = "overflow"
+
+func (f *Func) havocBy(cause string, values ...*Value) {
+	f.blurring = cause
+	f.Havoc(values...)
+	f.blurring = ""
+}
+
 // Havoc records that an unknown call may have changed whatever the values give access to.
 func (f *Func) Havoc(values ...*Value) {
 	var places []*Value
@@ -59,9 +69,10 @@ func (f *Func) blur(places []*Value) {
 	blurred := make([]*Value, len(places))
 	for i, place := range places {
 		blurred[i] = f.wrap(summary.Blur, f.Load(place, time), time, nil)
+		f.blame(blurred[i], time, f.blurring)
 	}
 	for i, place := range places {
-		f.write(Havoc, place, blurred[i])
+		f.writeAs(Event{Kind: Havoc, Note: f.blurring}, place, blurred[i])
 	}
 }
 
@@ -101,4 +112,12 @@ func rootNode(s *summary.Summary, i int) *summary.Node {
 		i = s.Nodes[i].Args[0]
 	}
 	return &s.Nodes[i]
+}
+
+// blame gives v, if it was blurred at the given time, the cause as its Text.
+func (f *Func) blame(v *Value, time int, cause string) *Value {
+	if v.Kind == summary.Blur && v.Time == time {
+		v.Text = cause
+	}
+	return v
 }

@@ -10,7 +10,7 @@ import (
 // Ghost fields that the engine keeps.
 var (
 	// Content selects what a pointer, map or slice first refers to.
-	Content = &Field{Name: "#*"}
+	Content = &Field{Name: summary.ContentName}
 	// Held selects what a container has somewhere in it.
 	Held = &Field{Name: "#holds"}
 	// TypeName selects the name of a value's dynamic type.
@@ -142,9 +142,9 @@ func (f *Func) newPart(v *Value, s selector) *Value {
 		}
 	case summary.Copy, summary.Echo, summary.Blur:
 		if s.field == Content {
-			return f.wrap(v.Kind, f.Load(v.Args[0], v.Time), v.Time, v.Trail)
+			return f.blame(f.wrap(v.Kind, f.Load(v.Args[0], v.Time), v.Time, v.Trail), v.Time, v.Text)
 		}
-		return f.wrap(v.Kind, f.part(v.Args[0], s), v.Time, v.Trail)
+		return f.blame(f.wrap(v.Kind, f.part(v.Args[0], s), v.Time, v.Trail), v.Time, v.Text)
 	case summary.Derived:
 		if v.Tag == Append && s.field == Content {
 			head, tail := f.Element(v.Args[0], 0, v.Time), f.Element(v.Args[1], 0, v.Time)

@@ -60,7 +60,7 @@ func (f *Func) replay(s *summary.Summary, call *Call) *Value {
 
 func (r *replayer) step(step *summary.Step) {
 	kind := eventKinds[step.Kind]
-	if !step.Effect && r.shallow && kind != MapWrite {
+	if !step.Effect && r.Hears != Everything && kind != MapWrite {
 		return
 	}
 	first := r.value(step.Args[0])
@@ -83,7 +83,7 @@ func (r *replayer) step(step *summary.Step) {
 	}
 	switch kind {
 	case Havoc:
-		r.Havoc(first)
+		r.havocBy(step.Note, first)
 	case Write, Quiet, Foreign:
 		r.writeAs(e, first, r.value(step.Args[1]))
 	case invoke:

@@ -102,7 +102,7 @@ func (m *summariser) steps() {
 		}
 	}
 	for _, object := range l.overflown {
-		m.s.Steps = append(m.s.Steps, summary.Step{Kind: Havoc.name, Effect: true, Cond: bdd.True, Args: []int{m.leaf(object, m.returns, 0)}})
+		m.s.Steps = append(m.s.Steps, summary.Step{Kind: Havoc.name, Note: TooManyWrites, Effect: true, Cond: bdd.True, Args: []int{m.leaf(object, m.returns, 0)}})
 	}
 }
 

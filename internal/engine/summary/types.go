@@ -65,5 +65,8 @@ type Field struct {
 	Traits      Traits
 }
 
+// ContentName is that of the ghost for what a pointer, map or slice refers to.
+const ContentName = "#*"
+
 // Ghost reports whether the program has no such field.
 func (f *Field) Ghost() bool { return f.Name[0] == '#' }

@@ -84,6 +84,8 @@ func (l *Library) callee(object types.Object) *callee {
 		c.op = kube.Allocate
 	case slices.Contains(l.added.Defaulters, name):
 		c.op = kube.Default
+	case slices.Contains(l.added.Readers, name):
+		c.op, c.shape, c.reads = kube.None, kube.None, true
 	}
 	l.callees[object] = c
 	return c
@@ -93,6 +95,9 @@ func (l *Library) callee(object types.Object) *callee {
 func (l *Library) Harmless(call *flow.Call) bool {
 	return call.Callee != nil && l.callee(call.Callee).reads
 }
+
+// Name implements flow.Library.
+func (*Library) Name(callee types.Object) string { return kube.Name(callee) }
 
 // A modelled is one call in progress.
 type modelled struct {
