@@ -18,11 +18,11 @@ TOOLS ?= ctrlvet,list,vet,vettool,staticcheck,nilaway
 BENCHFLAGS ?=
 
 # The fixtures and the example are not among these: they have bugs on purpose.
-MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls integration
+MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls integration cluster
 
 in_each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 
-.PHONY: build golangci gopls install dist example test bench lint actionlint vet selfcheck tidy clean
+.PHONY: build golangci gopls install dist example test test-cluster bench lint actionlint vet selfcheck tidy clean
 
 build:
 	$(GO) build -o bin/ ./cmd/ctrlvet
@@ -52,6 +52,11 @@ test:
 	$(GO) -C cmd/ctrlvet-gopls test $(TESTFLAGS) .
 	$(GO) -C integration test -timeout 60m -count=1 $(TESTFLAGS) .
 
+# It needs kube-apiserver and etcd, in KUBEBUILDER_ASSETS or on the PATH.
+test-cluster:
+	$(GO) -C cluster run ./examples -check
+	$(GO) -C cluster test -timeout 20m -count=1 $(TESTFLAGS) .
+
 bench: build | $(if $(findstring staticcheck,$(TOOLS)),$(STATICCHECK)) $(if $(findstring nilaway,$(TOOLS)),$(NILAWAY))
 	PATH="$(CURDIR)/bin:$(CURDIR)/$(dir $(STATICCHECK)):$(CURDIR)/$(dir $(NILAWAY)):$$PATH" \
 		$(GO) run ./internal/dev/bench -dir="$(DIR)" -tools="$(TOOLS)" $(BENCHFLAGS) $(PKGS)
@@ -65,6 +70,8 @@ actionlint: | $(ACTIONLINT)
 vet:
 	$(call in_each_module,$(GO) vet ./...)
 
+# The cluster suite makes the mistakes on purpose.
+selfcheck: MODULES := $(filter-out cluster,$(MODULES))
 selfcheck: build
 	$(call in_each_module,"$(CURDIR)/bin/ctrlvet" -test ./...)
 

@@ -17,6 +17,7 @@ jobs:
         with:
           go-version: "1.26"
           cache-dependency-path: "**/go.sum"
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
       # actionlint checks action.yml only through a workflow that uses it.
       - uses: ./

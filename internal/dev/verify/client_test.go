@@ -10,6 +10,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/lostupdate"
 	"github.com/ctrlvet/ctrlvet/analyzers/patchbase"
 	"github.com/ctrlvet/ctrlvet/analyzers/staleretry"
+	"github.com/ctrlvet/ctrlvet/internal/dev/docexample"
 )
 
 var firstFunc = regexp.MustCompile(`(?m)^func (\w+)`)
@@ -18,9 +19,9 @@ func TestDocExamplesOnFakeClient(t *testing.T) {
 	t.Parallel()
 	m := newModule(t)
 	for _, analyzer := range []*analysis.Analyzer{jsonpatch.Analyzer, lostupdate.Analyzer, patchbase.Analyzer, staleretry.Analyzer} {
-		for _, heading := range headings {
+		for _, heading := range docexample.Headings {
 			code := example(t, analyzer, heading)
-			m.write(t, analyzer.Name+"/"+heading+"/example.go", goFile("example", code+"\nvar Run = "+firstFunc.FindStringSubmatch(code)[1]))
+			m.write(t, analyzer.Name+"/"+heading+"/example.go", docexample.File("example", code+"\nvar Run = "+firstFunc.FindStringSubmatch(code)[1]))
 		}
 	}
 	var got map[string]string

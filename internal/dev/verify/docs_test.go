@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,60 +10,26 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/dev/docexample"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
 )
-
-// importPaths are the packages that examples may use, by the names that they go by.
-var importPaths = map[string]string{
-	"appsv1":      "k8s.io/api/apps/v1",
-	"batchv1":     "k8s.io/api/batch/v1",
-	"cache":       "k8s.io/client-go/tools/cache",
-	"client":      "sigs.k8s.io/controller-runtime/pkg/client",
-	"context":     "context",
-	"corelisters": "k8s.io/client-go/listers/core/v1",
-	"corev1":      "k8s.io/api/core/v1",
-	"ctrl":        "sigs.k8s.io/controller-runtime",
-	"maps":        "maps",
-	"metav1":      "k8s.io/apimachinery/pkg/apis/meta/v1",
-	"ptr":         "k8s.io/utils/ptr",
-	"retry":       "k8s.io/client-go/util/retry",
-	"slices":      "slices",
-	"types":       "k8s.io/apimachinery/pkg/types",
-}
-
-// goFile completes declarations, which may start with a build constraint, to a file.
-func goFile(pkg, decls string) string {
-	var constraint, imports string
-	if strings.HasPrefix(decls, "//go:build") {
-		constraint, decls, _ = strings.Cut(decls, "\n")
-	}
-	for name, path := range importPaths {
-		if strings.Contains(decls, name+".") && regexp.MustCompile(`\b`+name+`\.[A-Z]`).MatchString(decls) {
-			imports += fmt.Sprintf("import %s %q\n", name, path)
-		}
-	}
-	return fmt.Sprintf("%s\n\npackage %s\n\n%s\n%s", constraint, pkg, imports, decls)
-}
 
 // example returns the code under a heading of the analyzer's doc.
 func example(t *testing.T, analyzer *analysis.Analyzer, heading string) string {
 	t.Helper()
-	doc := strings.ReplaceAll(analyzer.Doc, "\r\n", "\n")
-	match := regexp.MustCompile("(?s)\n## " + heading + "\n\n```go\n(.*?\n)```").FindStringSubmatch(doc)
-	if match == nil {
-		t.Fatalf("the doc of %s has no Go block under ## %s", analyzer.Name, heading)
+	code, err := docexample.Under(analyzer.Doc, heading)
+	if err != nil {
+		t.Fatalf("the doc of %s: %v", analyzer.Name, err)
 	}
-	return match[1]
+	return code
 }
-
-var headings = []string{"Bad", "Good"}
 
 func TestDocExamples(t *testing.T) {
 	t.Parallel()
 	m := newModule(t)
 	for _, analyzer := range analyzers.All() {
-		for _, heading := range headings {
-			m.write(t, analyzer.Name+"/"+heading+"/example.go", goFile("example", example(t, analyzer, heading)))
+		for _, heading := range docexample.Headings {
+			m.write(t, analyzer.Name+"/"+heading+"/example.go", docexample.File("example", example(t, analyzer, heading)))
 		}
 	}
 	byFile := map[string][]driver.Finding{}

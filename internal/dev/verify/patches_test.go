@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/jsonpatch"
+	"github.com/ctrlvet/ctrlvet/internal/dev/docexample"
 )
 
 // A patchCase is a constant patch for a pod, with the pod before it and as its author meant it.
@@ -33,7 +34,7 @@ func TestReportedPatchesGoWrong(t *testing.T) {
 		fmt.Fprintf(&decls, "func Patch%d(pod *corev1.Pod) []byte { %s }\n", i, body)
 	}
 	m := newModule(t)
-	m.write(t, "patches/patches.go", goFile("patches", decls.String()))
+	m.write(t, "patches/patches.go", docexample.File("patches", decls.String()))
 	reported := map[string]string{}
 	for _, f := range m.analyse(t, jsonpatch.Analyzer) {
 		reported[f.Func] = f.Category

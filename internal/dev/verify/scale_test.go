@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/internal/dev/docexample"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 )
 
@@ -33,7 +34,7 @@ func (s shape) source(size int) string {
 		expand(s.step, i)
 	}
 	expand(s.tail, size)
-	return goFile("large", decls.String())
+	return docexample.File("large", decls.String())
 }
 
 const bugMark = "// the bug"
