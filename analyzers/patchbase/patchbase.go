@@ -26,25 +26,16 @@ var Analyzer = rule.New(rule.Rule{
 	Doc:      doc,
 	Severity: rule.Error,
 	Requires: enginepass.Requires,
-	Run:      run,
+	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
 })
 
-func run(pass *analysis.Pass) {
-	changed := changedBefore{}
-	noteChanges := func(_ *finding.Set, f *flow.Func) {
-		for _, p := range query.MergePatches(f) {
-			changed.note(p)
+func check(s *finding.Set, f *flow.Func) {
+	for _, p := range query.MergePatches(f) {
+		// A callee that makes the whole mistake has its own finding.
+		if fault, trace := diagnose(p); fault != "" && (p.Own() || trace != nil) {
+			s.Add(finding.Finding{Pos: p.Stand, Message: fault, Trace: trace.Into(p.Trail)})
 		}
 	}
-	check := func(s *finding.Set, f *flow.Func) {
-		for _, p := range query.MergePatches(f) {
-			// A callee that makes the whole mistake has its own finding.
-			if fault, trace := diagnose(p); fault != "" && (p.Own() || trace != nil) && !changed.hides(p) {
-				s.Add(finding.Finding{Pos: p.Stand, Message: fault, Trace: trace.Into(p.Trail)})
-			}
-		}
-	}
-	finding.Check(pass, noteChanges, check)
 }
 
 // diagnose returns what is wrong with the base, and the steps that made it so.

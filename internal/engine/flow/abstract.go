@@ -25,6 +25,9 @@ type abstraction struct {
 	floor int
 	// doubtful are the vague variables, and the inputs' ones that are not kept.
 	doubtful map[bdd.Var]bool
+	// firstEffect and landmarks are indices of tied conditions: of the first effect, and of those that are no writes.
+	firstEffect int
+	landmarks   []int
 }
 
 // An outcome is a class of paths, in the function's terms and in the summary's.
@@ -92,8 +95,12 @@ func (a *abstraction) choice(doubtful bool) Cond {
 // If they come out too large, it tries again with fewer of the inputs' variables.
 func (m *summariser) abstractConditions() {
 	var tied, needs []*Cond
+	var landmarks []int
 	for i := range m.s.Steps {
 		if step := &m.s.Steps[i]; step.Effect {
+			if eventKinds[step.Kind].text != "" && eventKinds[step.Kind] != Write {
+				landmarks = append(landmarks, len(m.decisions)+len(tied))
+			}
 			tied = append(tied, &step.Cond)
 		} else {
 			needs = append(needs, &step.Cond)
@@ -109,6 +116,7 @@ func (m *summariser) abstractConditions() {
 	for limit := maxAtoms; ; limit /= 3 {
 		a := &abstraction{Func: m.Func, kept: map[bdd.Var]bool{}, done: map[Cond]Cond{}, outcomes: []outcome{{m.returns, bdd.True}}}
 		a.returns, a.floor, a.doubtful = m.returns, m.Left()-maxAbstraction, map[bdd.Var]bool{}
+		a.firstEffect, a.landmarks = len(m.decisions), landmarks
 		for i, v := range visible {
 			if a.kept[v] = i < limit; i >= limit {
 				a.doubtful[v] = true
@@ -151,6 +159,7 @@ func (a *abstraction) all(first []Cond, tied, needs []*Cond, force bool) (restat
 	for _, c := range tied {
 		restated = append(restated, a.restate(*c))
 	}
+	a.keepApart(tied, restated)
 	for _, c := range needs {
 		need := bdd.False
 		a.Try(8*maxOperation, func() { need = a.Shrink(a.project(*c), maxPathWidth/2) })
@@ -161,6 +170,20 @@ func (a *abstraction) all(first []Cond, tied, needs []*Cond, force bool) (restat
 	restated = append(restated, returns)
 	_, size := a.Support(restated...)
 	return restated, size <= maxBranches || force
+}
+
+// keepApart restores, for effects that are no writes, that an earlier effect is on other paths.
+// Past the few outcomes that stay exact, each condition would get choices of its own.
+func (a *abstraction) keepApart(tied []*Cond, restated []Cond) {
+	for _, later := range a.landmarks {
+		a.Try(16*maxOperation, func() {
+			for i := a.firstEffect; i < later; i++ {
+				if a.Overlap(restated[i], restated[later]) && !a.Overlap(*tied[i], *tied[later]) {
+					restated[i] = a.And(restated[i], restated[later].Not())
+				}
+			}
+		})
+	}
 }
 
 // resultClasses returns the conditions that callers test first: is a result nil, or true?

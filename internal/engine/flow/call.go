@@ -185,6 +185,8 @@ func (f *Func) unknownCall(call *Call) *Value {
 		cause := ""
 		if call.Blind = true; call.Callee != nil {
 			cause = f.lib.Name(call.Callee)
+		} else {
+			f.Emit(Hidden, f.Unknown(nil))
 		}
 		f.havocBy(cause, call.operands()...)
 		f.havocBy(cause, call.captured...)
@@ -292,9 +294,10 @@ func (f *Func) Go(runs Cond, run func(), operands ...*Value) {
 	for _, v := range operands {
 		f.Keep(v)
 	}
-	path := f.path
+	path, async := f.path, f.async
+	f.async = true
 	f.When(runs, run)
-	f.path = path
+	f.path, f.async = path, async
 	f.Havoc(operands...)
 }
 

@@ -57,6 +57,7 @@ var (
 	Quiet    = NewEventKind("quiet", Effect, "")                              // place, value; a model's write
 	Foreign  = NewEventKind("foreign", Effect, "")                            // place, value; a callee's write to what it made
 	Havoc    = NewEventKind("havoc", Effect, "")                              // place, value; an unknown call may have written
+	Hidden   = NewEventKind("hidden", Effect, "")                             // nothing; a write that a summary can't name, or a call of any function
 	Copied   = NewEventKind("copy", Effect, "")                               // the Copy
 	invoke   = NewEventKind("invoke", Effect, "")                             // function, Outcome, arguments
 	Called   = NewEventKind("call", Local, "")                                // arguments; see Event.Call
@@ -81,6 +82,8 @@ type Event struct {
 	Loop  *Loop
 	// Loose is set on a need whose condition has lost tests that a caller might have decided.
 	Loose bool
+	// Async is set on what a goroutine does, at a time that is not known.
+	Async bool
 	// Repeat is set in the second pass of a loop.
 	Repeat bool
 	// Trail leads from Instr into the callee where it happened. It is nil if it happened at Instr.
@@ -124,6 +127,7 @@ func (f *Func) record(e *Event) {
 	f.Spend(1)
 	f.clock++
 	e.Time, e.Instr, e.Loop, e.Repeat = f.clock, f.instr, f.loop, f.repeat
+	e.Async = e.Async || f.async
 	if !e.Stand.IsValid() {
 		e.Stand = ssautil.Pos(f.instr)
 	}

@@ -99,6 +99,7 @@ type Func struct {
 	instr  ssa.Instruction
 	loop   *Loop
 	repeat bool
+	async  bool
 	acts   bool // something happened that events don't show
 	// strays are the instructions that may change memory unseen, and reached the blocks that have run.
 	strays    []ssa.Instruction

@@ -68,7 +68,8 @@ func (r *replayer) step(step *summary.Step) {
 		return
 	}
 	path := r.path
-	defer func() { r.path = path }()
+	defer func(async bool) { r.path, r.async = path, async }(r.async)
+	r.async = r.async || step.Async
 	if step.Effect {
 		r.path = r.meet(path, r.cond(step.Cond))
 	} else if c := r.cond(step.Cond); !r.Try(maxOperation, func() { r.path = r.And(path, c) }) {

@@ -77,7 +77,10 @@ type stepList struct {
 	total     int
 	// mergeable are the steps since the last that could tell two like them apart.
 	mergeable map[needKey]int
+	// overflown are the objects that have been given up since such a step.
 	overflown []*Value
+	// hiding is set if there has been none since a Hidden one.
+	hiding bool
 }
 
 func (m *summariser) steps() {
@@ -101,13 +104,10 @@ func (m *summariser) steps() {
 			l.effect(e)
 		}
 	}
-	for _, object := range l.overflown {
-		m.s.Steps = append(m.s.Steps, summary.Step{Kind: Havoc.name, Note: TooManyWrites, Effect: true, Cond: bdd.True, Args: []int{m.leaf(object, m.returns, 0)}})
-	}
 }
 
 func (l *stepList) add(e *Event, kind *EventKind, cond Cond, args ...int) int {
-	step := summary.Step{Kind: kind.name, Note: e.Note, Effect: kind.reach == Effect, Loose: e.Loose, Cond: cond, Args: args, Stand: e.Stand, Entry: e.Entry}
+	step := summary.Step{Kind: kind.name, Note: e.Note, Effect: kind.reach == Effect, Loose: e.Loose, Async: e.Async, Cond: cond, Args: args, Stand: e.Stand, Entry: e.Entry}
 	if kind.text != "" {
 		step.Trail = e.Steps()
 	}
@@ -178,6 +178,10 @@ func (l *stepList) effect(e *Event) {
 	if !l.Overlap(e.Cond, l.returns) {
 		return
 	}
+	if e.Kind == Hidden {
+		l.hide()
+		return
+	}
 	if e.Kind != Write && e.Kind != Quiet && e.Kind != Foreign && e.Kind != Havoc {
 		if e.Args[0].fromInput && !e.Repeat && l.admit(nil) {
 			args := make([]int, len(e.Args))
@@ -185,7 +189,7 @@ func (l *stepList) effect(e *Event) {
 				args[i] = l.value(arg, e.Cond, 1)
 			}
 			l.add(e, e.Kind, e.Cond, args...)
-			clear(l.mergeable)
+			l.barrier()
 		} else if e.Kind == Overwritten && !e.Repeat {
 			l.s.Strays = true
 		}
@@ -194,7 +198,9 @@ func (l *stepList) effect(e *Event) {
 	place := e.Args[0]
 	root := place.Root()
 	if _, exported := l.objects[root]; root.Kind != summary.Input && (!exported || !l.visible(root) || root.Kind == summary.Fresh) && !l.insideExportedCopy(root) {
-		l.s.Strays = l.s.Strays || !isMadeHere(place.Object())
+		if !isMadeHere(place.Object()) {
+			l.hide()
+		}
 		return
 	}
 	again := effectKey{e.Kind, e.Instr, place.kin()}
@@ -203,6 +209,20 @@ func (l *stepList) effect(e *Event) {
 	}
 	l.effects[again] = true
 	l.write(e, place)
+}
+
+// barrier follows an effect for which it matters whether a write comes before or after.
+func (l *stepList) barrier() {
+	clear(l.mergeable)
+	l.overflown, l.hiding = nil, false
+}
+
+// hide keeps the place, in the order of the steps, of a write that callers can't name.
+func (l *stepList) hide() {
+	if l.s.Strays = true; !l.hiding && l.total > 0 {
+		l.hiding = true
+		l.s.Steps = append(l.s.Steps, summary.Step{Kind: Hidden.name, Effect: true, Cond: bdd.True, Args: []int{l.unknownNode(nil, false)}})
+	}
 }
 
 // insideExportedCopy reports whether v is a reference within a copy that callers get.
@@ -233,6 +253,8 @@ func (l *stepList) write(e *Event, place *Value) {
 	if kind != Havoc {
 		args = append(args, l.value(e.Args[1], l.And(e.Cond, l.returns), 1))
 	}
+	// A write that is given up later must not seem to come before this one.
+	l.overflown = slices.DeleteFunc(l.overflown, func(object *Value) bool { return place.Within(object) })
 	if i := l.add(e, kind, e.Cond, args...); mergeable {
 		l.mergeable[key] = i
 	} else if !place.indexed {
@@ -263,6 +285,7 @@ func (l *stepList) admit(place *Value) bool {
 	}
 	if !slices.Contains(l.overflown, object) {
 		l.overflown = append(l.overflown, object)
+		l.s.Steps = append(l.s.Steps, summary.Step{Kind: Havoc.name, Note: TooManyWrites, Effect: true, Cond: bdd.True, Args: []int{l.leaf(object, l.returns, 0)}})
 	}
 	return false
 }

@@ -51,6 +51,7 @@ func (c *codec) summary(s *Summary) {
 		c.text(&step.Note)
 		c.flag(&step.Effect)
 		c.flag(&step.Loose)
+		c.flag(&step.Async)
 		number(c, &step.Cond)
 		c.indices(&step.Args)
 		c.trail(&step.Trail)

@@ -30,7 +30,7 @@ func (s *Summary) String() string {
 // StepString prints what happens, to what, and on which paths.
 func (s *Summary) StepString(step Step) string {
 	p := printer{s, maxPrinted}
-	text := strings.TrimSpace(step.Kind+" "+step.Note) + " " + p.list(step.Args)
+	text := strings.TrimSpace(strings.TrimSpace(step.Kind+" "+step.Note) + " " + p.list(step.Args))
 	if step.Cond != bdd.True {
 		text += " if " + s.CondString(step.Cond)
 	}

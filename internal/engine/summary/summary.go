@@ -81,10 +81,10 @@ type Branch struct {
 type Step struct {
 	Kind, Note string
 	Effect     bool
-	// Loose is that of the event.
-	Loose bool
-	Cond  bdd.Cond
-	Args  []int
+	// Loose and Async are those of the event.
+	Loose, Async bool
+	Cond         bdd.Cond
+	Args         []int
 	// Stand and Entry are those of the event. They are unset in other packages.
 	Stand, Entry token.Pos
 	Trail        *Trail

@@ -86,6 +86,8 @@ func (p MergePatch) Unchanged(object *flow.Value, since int) bool {
 		switch e.Kind {
 		case flow.Write, flow.Foreign, flow.Havoc:
 			return p.History.Overlap(e.Cond, p.Cond) && p.mayAlias(e, object, since)
+		case flow.Hidden:
+			return !e.Own() && !isMadeHere(object) && p.History.Overlap(e.Cond, p.Cond)
 		case flow.Called:
 			return e.Instr != p.Instr && p.History.Overlap(e.Cond, p.Cond) && p.mayReach(e, object)
 		}

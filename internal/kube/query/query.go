@@ -46,7 +46,6 @@ type Package struct {
 	callers  map[*ssa.Function][]Site
 	entries  *entries
 	handlers *handlers
-	sites    sites
 	repaired map[*flow.Trail]bool
 }
 
