@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	testKey  = "tests"
-	modelKey = "model"
+	testKey        = "tests"
+	modelKey       = "model"
+	minSeverityKey = "min-severity"
 )
 
 // decodeSettings reads the YAML values that golangci-lint hands over, with keys in lower case.
@@ -38,6 +39,11 @@ func decodeOption(s *settings.Settings, key string, value any) error {
 	switch key {
 	case modelKey:
 		return decodeMapping(s, key, key+".", value)
+	case minSeverityKey:
+		if err := s.MinSeverity.Set(fmt.Sprint(value)); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+		return nil
 	case testKey:
 		var ok bool
 		if s.Tests, ok = value.(bool); !ok {
@@ -45,7 +51,7 @@ func decodeOption(s *settings.Settings, key string, value any) error {
 		}
 		return nil
 	}
-	known := []string{testKey, modelKey}
+	known := []string{testKey, modelKey, minSeverityKey}
 	for _, list := range s.Lists() {
 		if list.Key == key {
 			return decodeList(list, value)

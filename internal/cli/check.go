@@ -71,8 +71,11 @@ func (c *checker) configure() (err error) {
 	if c.settings, err = resolveSettings(c.options, c.dir, c.offered()); err != nil {
 		return err
 	}
-	settings.Set(c.settings)
-	key, err := json.Marshal(cacheRelevant(c.settings))
+	// The threshold applies after the baseline, whose entries below it are not stale.
+	forAnalyzers := c.settings
+	forAnalyzers.MinSeverity = ""
+	settings.Set(forAnalyzers)
+	key, err := json.Marshal(cacheRelevant(forAnalyzers))
 	if err != nil {
 		return err
 	}
@@ -164,7 +167,7 @@ func (c *checker) analyse(ctx context.Context) (*outcome, error) {
 	}
 
 	o := &outcome{Result: result}
-	findings := fileUnusedDirectives(result.Findings)
+	findings := c.fileUnusedDirectives(result)
 	entries := baseline.Entries(findings)
 	isKnown := c.matchBaseline(o, entries)
 	for i, fingerprint := range baseline.Fingerprints(entries) {
@@ -172,11 +175,9 @@ func (c *checker) analyse(ctx context.Context) (*outcome, error) {
 			o.hidden++
 			continue
 		}
-		severity := rule.Warning
-		if r := c.ruleNamed(findings[i].Analyzer); r != nil {
-			severity = r.SeverityOf(findings[i].Category)
+		if f := findings[i]; f.Analyzer == skipped || !f.Severity.Below(c.settings.MinSeverity) {
+			o.shown = append(o.shown, output.Finding{Finding: f, Fingerprint: fingerprint})
 		}
-		o.shown = append(o.shown, output.Finding{Finding: findings[i], Severity: severity, Fingerprint: fingerprint})
 	}
 	return o, nil
 }

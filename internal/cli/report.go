@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 // skipped is the analyzer whose findings are functions that could not be checked.
-const skipped = "skipped"
+const skipped = rule.Skipped
 
 func isSkipped(f output.Finding) bool { return f.Analyzer == skipped }
 

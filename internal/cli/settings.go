@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"slices"
 
@@ -48,6 +49,7 @@ func resolveSettings(o *options, dir string, offered []*analysis.Analyzer) (sett
 	for i, list := range s.Lists() {
 		*list.Values = append(*list.Values, *fromFlags[i].Values...)
 	}
+	s.MinSeverity = cmp.Or(o.settings.MinSeverity, s.MinSeverity)
 	if o.given["test"] {
 		s.Tests = o.settings.Tests
 	}

@@ -6,24 +6,40 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/driver"
 )
 
-// fileUnusedDirectives makes each analyzer's reports of unused directives findings of ctrlvet/unused.
-// It drops those in a file with a skipped function, where a directive may have had no chance to be used.
-func fileUnusedDirectives(findings []driver.Finding) []driver.Finding {
+// fileUnusedDirectives returns the findings, with each analyzer's reports of unused directives as those of ctrlvet/unused.
+// It drops a report if another package uses the directive, or if code that might was not checked.
+func (c *checker) fileUnusedDirectives(result *driver.Result) []driver.Finding {
+	type report struct {
+		file, message string
+		line          int
+	}
+	withdrawn := map[report]bool{}
+	for _, r := range result.Remarks {
+		if r.Category == rule.UsedDirective {
+			withdrawn[report{r.Misuse.Filename, r.Message, r.Misuse.Line}] = true
+		}
+	}
 	partlyChecked := map[string]bool{}
-	for _, f := range findings {
-		if f.Analyzer == skipped && f.Category != rule.UnusedDirective {
+	for _, f := range result.Findings {
+		if f.Analyzer == skipped && !isUnused(f) {
 			partlyChecked[f.Pos.Filename] = true
 		}
 	}
+	sawImporters := result.WholeModules && len(result.Problems) == 0 && len(partlyChecked) == 0
 	var filed []driver.Finding
-	for _, f := range findings {
-		if f.Category == rule.UnusedDirective {
-			if partlyChecked[f.Pos.Filename] {
+	for _, f := range result.Findings {
+		if isUnused(f) {
+			if partlyChecked[f.Pos.Filename] || withdrawn[report{f.Pos.Filename, f.Message, f.Pos.Line}] || f.Category == rule.UnusedHere && !sawImporters {
 				continue
 			}
 			f.Analyzer, f.Category, f.URL = directive.Analyzer.Name, directive.Unused, directive.Analyzer.URL
+			f.Severity = rule.Of(directive.Analyzer).SeverityOf(directive.Unused)
 		}
 		filed = append(filed, f)
 	}
 	return filed
+}
+
+func isUnused(f driver.Finding) bool {
+	return f.Category == rule.UnusedDirective || f.Category == rule.UnusedHere
 }

@@ -80,7 +80,7 @@ func (c *checker) explainLine(file string, line int) (string, error) {
 	var explanation string
 	var verdicts []string
 	isHere := func(related driver.Related) bool { return related.Pos.Filename == file && related.Pos.Line == line }
-	for _, f := range fileUnusedDirectives(result.Findings) {
+	for _, f := range c.fileUnusedDirectives(result) {
 		switch {
 		case f.Analyzer == explainer.Name:
 			explanation = f.Message

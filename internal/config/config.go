@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	testKey  = "tests"
-	modelKey = "model"
+	testKey        = "tests"
+	modelKey       = "model"
+	minSeverityKey = "min-severity"
 )
 
 // Load reads a configuration file and checks it against the analyzers on offer.
@@ -122,6 +123,11 @@ func (r *reader) entry(prefix string, key, value *yaml.Node) error {
 	switch prefix + key.Value {
 	case modelKey:
 		return r.mapping(value, modelKey+".")
+	case minSeverityKey:
+		if err := r.settings.MinSeverity.Set(value.Value); err != nil {
+			return r.errorf(value, "%s: %w", key.Value, err)
+		}
+		return nil
 	case testKey:
 		if value.Decode(&r.settings.Tests) != nil {
 			return r.errorf(value, "%s: want true or false", testKey)
@@ -151,7 +157,7 @@ func (r *reader) keys(prefix string) []string {
 		}
 	}
 	if prefix == "" {
-		keys = append(keys, testKey, modelKey)
+		keys = append(keys, testKey, modelKey, minSeverityKey)
 	}
 	return keys
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
 
@@ -130,7 +131,8 @@ func (a *action) newPass(analyzer *analysis.Analyzer) *analysis.Pass {
 		pass.Module = new(analysis.Module) // as in the drivers of x/tools
 	}
 	if slices.Contains(a.unit.plan.reporting, analyzer) {
-		pass.Report = func(d analysis.Diagnostic) { a.report(analyzer, d) }
+		pass.Report = func(d analysis.Diagnostic) { a.report(analyzer, rule.Diagnostic{Diagnostic: d}) }
+		rule.Listen(pass, func(d rule.Diagnostic) { a.report(analyzer, d) })
 	}
 	a.connectFacts(pass)
 	if a.unit.Own {
@@ -149,7 +151,7 @@ func (a *action) readFile(name string) ([]byte, error) {
 	return nil, fmt.Errorf("%s is not a Go file of package %s", name, a.unit.ID)
 }
 
-func (a *action) report(analyzer *analysis.Analyzer, d analysis.Diagnostic) {
+func (a *action) report(analyzer *analysis.Analyzer, d rule.Diagnostic) {
 	fset := a.run.loader.Fset
 	// The other files of a test variant are reported with the plain package, where tests cannot affect them.
 	if a.unit.TestVariant && !isTestFile(fset.PositionFor(d.Pos, false).Filename) {

@@ -6,12 +6,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
 
 // collect gathers the result from the processed units.
 func (r *run) collect(graph *load.Graph) (*Result, error) {
-	result := &Result{Notices: graph.Notices, hashes: map[string][sha256.Size]byte{}}
+	result := &Result{Notices: graph.Notices, WholeModules: graph.WholeModules, hashes: map[string][sha256.Size]byte{}}
 	checkedFiles := map[string]bool{}
 	reported := map[Problem]bool{}
 	for _, p := range graph.Packages {
@@ -27,7 +28,13 @@ func (r *run) collect(graph *load.Graph) (*Result, error) {
 		if !u.Requested || u.plan == nil {
 			continue
 		}
-		result.Findings = append(result.Findings, u.Findings...)
+		for _, f := range u.Findings {
+			if rule.IsRemark(f.Category) {
+				result.Remarks = append(result.Remarks, f)
+			} else {
+				result.Findings = append(result.Findings, f)
+			}
+		}
 		if u.err == nil {
 			result.Packages = append(result.Packages, u.Path)
 		}

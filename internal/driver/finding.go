@@ -5,14 +5,18 @@ import (
 	"go/token"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 )
 
 // resolve turns a diagnostic into a finding, which no longer needs the file set.
-func resolve(fset *token.FileSet, files []*ast.File, analyzer *analysis.Analyzer, d analysis.Diagnostic) Finding {
+func resolve(fset *token.FileSet, files []*ast.File, analyzer *analysis.Analyzer, d rule.Diagnostic) Finding {
 	finding := Finding{
 		Analyzer: analyzer.Name,
 		Category: d.Category,
+		Severity: d.Severity,
 		Message:  d.Message,
+		Misuse:   fset.Position(d.Misuse),
 		URL:      d.URL,
 		Func:     enclosingDecl(files, d.Pos),
 	}

@@ -5,18 +5,24 @@ import (
 	"crypto/sha256"
 	"go/token"
 	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 )
 
 // A Result is the outcome of a run.
 type Result struct {
 	// Findings are sorted by position, with one copy of each that test variants share.
 	Findings []Finding
+	// Remarks are the diagnostics that are about the run. See [rule.IsRemark].
+	Remarks []Finding
 	// Problems are the packages that could not be checked.
 	Problems []Problem
 	// Notices tell what the run did not cover, one line each.
 	Notices []string
 	// Packages are the import paths of the checked packages.
 	Packages []string
+	// WholeModules says that the patterns leave out no package of the main modules.
+	WholeModules bool
 	// Files are the absolute names of the checked files.
 	Files []string
 
@@ -43,10 +49,14 @@ type Finding struct {
 	Package  string
 	Analyzer string
 	Category string
+	// Severity is empty if the analyzer is no rule.
+	Severity rule.Severity
 	Message  string
 	URL      string
 	// End equals Pos if the diagnostic has no end.
 	Pos, End token.Position
+	// Misuse is valid if the finding stands on a call, and the harm is done in the callee.
+	Misuse token.Position
 	// Func names the enclosing declaration, such as "F" or "(*T).M". It is empty outside any.
 	Func    string
 	Related []Related

@@ -39,6 +39,7 @@ func (s *Settings) AddFlags(flags *flag.FlagSet) {
 			return nil
 		})
 	}
+	flags.Var(&s.MinSeverity, "min-severity", "hide findings below this `severity`: error, warning or note")
 	flags.BoolVar(&s.Tests, "test", false, "also report findings in test files")
 }
 

@@ -11,6 +11,8 @@ type Settings struct {
 	Exclude []string
 	// ConfigDir is the absolute directory of the configuration file, if there is one.
 	ConfigDir string
+	// MinSeverity hides the findings below it.
+	MinSeverity Severity
 	// Tests also reports findings in test files.
 	Tests bool
 	// ReportUnused has each analyzer report its ignore directives that suppress nothing.

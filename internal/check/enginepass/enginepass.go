@@ -4,6 +4,7 @@ package enginepass
 
 import (
 	"errors"
+	"go/token"
 	"reflect"
 	"sync"
 
@@ -34,9 +35,12 @@ var Requires = []*analysis.Analyzer{Analyzer}
 // A Package is the record of one package's functions. It is to be questioned only within Each.
 type Package struct {
 	*query.Package
+	// Covered are the positions under a directive that the summaries show to importers.
+	Covered []token.Pos
 
 	mu      sync.Mutex // asking a Func extends it
 	skipped []Skip
+	alone   map[*ssa.Function]bool
 }
 
 // A Skip is a function that could not be checked, or not by every analyzer.
@@ -56,7 +60,7 @@ func (p *Package) Each(check func(*flow.Func)) {
 		err := question(f, check)
 		if errors.Is(err, bdd.ErrWorkLimit) {
 			if alone, failed := f.Alone(); failed == nil {
-				err = question(alone, check)
+				err, p.alone[f.SSA] = question(alone, check), true
 			}
 		}
 		if err != nil {
@@ -77,8 +81,20 @@ func (p *Package) Skipped() []Skip {
 	return p.skipped
 }
 
+// Alone lists the functions that some check has seen only with their callees unknown, so far.
+func (p *Package) Alone() (alone []*ssa.Function) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, f := range p.Funcs {
+		if f.Hears == flow.Nothing || p.alone[f.SSA] {
+			alone = append(alone, f.SSA)
+		}
+	}
+	return alone
+}
+
 func run(pass *analysis.Pass) (any, error) {
-	p := &Package{Package: new(query.Package)}
+	p := &Package{Package: new(query.Package), alone: map[*ssa.Function]bool{}}
 	if !owncode.Is(pass) {
 		return p, nil
 	}
@@ -103,6 +119,7 @@ func run(pass *analysis.Pass) (any, error) {
 			facts.export(fn, e.summary)
 		}
 	}
+	p.Covered = facts.sites.covered
 	p.Package = query.NewPackage(pass, records, s.calls, library)
 	return p, nil
 }

@@ -20,12 +20,13 @@ func (*summaryFact) String() string { return "summary" }
 // facts reads and writes the facts of one pass.
 type facts struct {
 	pass      *analysis.Pass
+	sites     *sites
 	summaries map[*types.Func]*summary.Summary
 	byType    map[*types.TypeName]*markers.Struct
 }
 
 func newFacts(pass *analysis.Pass) *facts {
-	f := &facts{pass: pass, summaries: map[*types.Func]*summary.Summary{}, byType: map[*types.TypeName]*markers.Struct{}}
+	f := &facts{pass: pass, sites: newSites(pass), summaries: map[*types.Func]*summary.Summary{}, byType: map[*types.TypeName]*markers.Struct{}}
 	for name, known := range markers.Read(pass.Files, pass.Pkg, pass.TypesInfo) {
 		f.byType[name] = known
 		pass.ExportObjectFact(name, known)
@@ -63,6 +64,6 @@ func (f *facts) imported(fn *types.Func) *summary.Summary {
 
 func (f *facts) export(fn *ssa.Function, s *summary.Summary) {
 	if object := fn.Object(); object != nil && object.Exported() && fn.Parent() == nil {
-		f.pass.ExportObjectFact(object, &summaryFact{summary.Encode(s, f.pass.Fset)})
+		f.pass.ExportObjectFact(object, &summaryFact{summary.Encode(s, f.sites.remote)})
 	}
 }

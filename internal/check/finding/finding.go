@@ -3,6 +3,7 @@
 package finding
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -10,7 +11,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
@@ -20,6 +23,12 @@ type Finding struct {
 	// Node is what to underline. It defaults to the innermost one at Pos.
 	Node              ast.Node
 	Category, Message string
+	// Severity is that of the category, if empty. Of findings with one place or cause, the most
+	// severe gives the message.
+	Severity rule.Severity
+	// Misuse is where the harm is done, if the finding stands on a call. A directive there covers
+	// the finding. It defaults to the end of a Trace that ends with Into a callee; Pos means none.
+	Misuse summary.Site
 	// Cause, if set, is equal for findings that one repair removes. The first stands for all.
 	Cause any
 	Trace Trace
@@ -34,9 +43,9 @@ type Set struct {
 	// Scope has the function that is being checked.
 	query.Scope
 
-	found   []*analysis.Diagnostic
-	byPlace map[place]*analysis.Diagnostic
-	byCause map[any]*analysis.Diagnostic
+	found   []*merged
+	byPlace map[place]*merged
+	byCause map[any]*merged
 	remote  map[token.Position]token.Pos
 }
 
@@ -46,7 +55,7 @@ type place struct{ pos, end token.Pos }
 func Check(pass *analysis.Pass, checks ...func(*Set, *flow.Func)) {
 	s := &Set{
 		Pass: pass, Scope: query.Scope{Package: enginepass.Of(pass).Package},
-		byPlace: map[place]*analysis.Diagnostic{}, byCause: map[any]*analysis.Diagnostic{}, remote: map[token.Position]token.Pos{},
+		byPlace: map[place]*merged{}, byCause: map[any]*merged{}, remote: map[token.Position]token.Pos{},
 	}
 	for _, check := range checks {
 		enginepass.Of(pass).Each(func(f *flow.Func) {
@@ -54,13 +63,14 @@ func Check(pass *analysis.Pass, checks ...func(*Set, *flow.Func)) {
 			check(s, f)
 		})
 	}
-	slices.SortStableFunc(s.found, func(a, b *analysis.Diagnostic) int { return int(a.Pos - b.Pos) })
-	for _, d := range s.found {
-		pass.Report(*d)
+	slices.SortStableFunc(s.found, func(a, b *merged) int { return int(a.Pos - b.Pos) })
+	for _, m := range s.found {
+		rule.Report(pass, m.diagnostic())
 	}
+	rule.Share(pass, enginepass.Of(pass).Covered)
 }
 
-// Add records a finding, unless its place already has one.
+// Add records a finding, or merges it with an earlier one that has its place or cause.
 func (s *Set) Add(f Finding) {
 	if f.Node == nil {
 		f.Node = s.NodeAt(f.Pos)
@@ -70,35 +80,35 @@ func (s *Set) Add(f Finding) {
 		return
 	}
 	at := s.span(f)
+	misuse := s.misuse(f, at)
+	d := rule.Diagnostic{
+		Diagnostic: analysis.Diagnostic{Pos: at.pos, End: at.end, Category: f.Category, Message: f.Message, Related: s.related(f.Trace, at)},
+		Severity:   cmp.Or(f.Severity, rule.Of(s.Analyzer).SeverityOf(f.Category)),
+		Misuse:     s.pos(misuse),
+	}
+	if f.Fix != nil {
+		d.SuggestedFixes = []analysis.SuggestedFix{*f.Fix}
+	}
+	if s.excused(d, misuse) {
+		return
+	}
 	if first := s.byPlace[at]; first != nil {
-		s.mention(first, f)
+		if !s.raise(first, d) {
+			s.mention(first, f)
+		}
 		return
 	}
 	if first := s.byCause[f.Cause]; first != nil {
 		s.byPlace[at] = first
-		first.Related = append(first.Related, analysis.RelatedInformation{Pos: at.pos, End: at.end, Message: "the same happens here"})
-		extendFix(first, f.Fix)
+		s.raise(first, d)
+		first.others = append(first.others, analysis.RelatedInformation{Pos: at.pos, End: at.end, Message: "the same happens here"})
+		first.extendFix(f.Fix)
 		return
 	}
-	d := &analysis.Diagnostic{Pos: at.pos, End: at.end, Category: f.Category, Message: f.Message, Related: s.related(f.Trace, at)}
-	if f.Fix != nil {
-		d.SuggestedFixes = []analysis.SuggestedFix{*f.Fix}
-	}
-	s.byPlace[at] = d
-	if s.found = append(s.found, d); f.Cause != nil {
-		s.byCause[f.Cause] = d
-	}
-}
-
-// mention keeps a second bug behind one call from showing only once the first is fixed.
-func (s *Set) mention(first *analysis.Diagnostic, f Finding) {
-	if f.Also == "" || s.byCause[f.Cause] == first {
-		return
-	}
-	for _, end := range s.related(Trace{{f.Trace[len(f.Trace)-1].site, f.Also}}, place{}) {
-		if end.Pos != first.Pos && !slices.ContainsFunc(first.Related, func(r analysis.RelatedInformation) bool { return r.Pos == end.Pos }) {
-			first.Related = append(first.Related, end)
-		}
+	m := &merged{Diagnostic: d}
+	s.byPlace[at] = m
+	if s.found = append(s.found, m); f.Cause != nil {
+		s.byCause[f.Cause] = m
 	}
 }
 
@@ -113,17 +123,4 @@ func (s *Set) span(f Finding) place {
 		at.end = file.LineStart(line+1) - 1
 	}
 	return at
-}
-
-// extendFix has the fix of a finding also repair another place with the same cause.
-func extendFix(d *analysis.Diagnostic, more *analysis.SuggestedFix) {
-	if more == nil || len(d.SuggestedFixes) == 0 {
-		return
-	}
-	fix := &d.SuggestedFixes[0]
-	for _, edit := range more.TextEdits {
-		if !slices.ContainsFunc(fix.TextEdits, func(other analysis.TextEdit) bool { return other.Pos == edit.Pos }) {
-			fix.TextEdits = append(fix.TextEdits, edit)
-		}
-	}
 }

@@ -82,11 +82,11 @@ func (s *Set) declaration(use token.Pos) step {
 				continue
 			}
 			if spec := Inside[*ast.ValueSpec](s, variable.Pos()); variable.Kind() == types.ResultVar || spec != nil && len(spec.Values) == 0 {
-				return step{summary.Site{Pos: variable.Pos()}, name.Name + " is declared here, without a value"}
+				return step{site: summary.Site{Pos: variable.Pos()}, text: name.Name + " is declared here, without a value"}
 			}
 		}
 	}
-	return step{summary.Site{Pos: use}, nilHere}
+	return step{site: summary.Site{Pos: use}, text: nilHere}
 }
 
 // Inside returns the innermost node of type N around pos, or nil.

@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -11,9 +13,13 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/base/suppress"
 )
 
-// UnusedDirective is the category in which, under [settings.Settings.ReportUnused], an analyzer reports
-// a directive of its own that suppressed nothing. Being a diagnostic, it is cached with the findings.
-const UnusedDirective = "unused-directive"
+// Under [settings.Settings.ReportUnused], an analyzer reports in these categories a directive of its own
+// that suppressed nothing in its package. Being a diagnostic, that is cached with the findings.
+const (
+	UnusedDirective = "unused-directive"
+	// UnusedHere is for one that may cover the findings of importers.
+	UnusedHere = "unused-here"
+)
 
 // A filter stands between one analyzer and its driver, for one package.
 type filter struct {
@@ -22,6 +28,9 @@ type filter struct {
 	settings settings.Settings
 	files    map[*ast.File]*filteredFile
 	used     map[mention]bool
+	// listener is nil unless the driver has called Listen.
+	listener func(Diagnostic)
+	shared   []token.Pos
 }
 
 type filteredFile struct {
@@ -36,32 +45,62 @@ type mention struct {
 }
 
 func newFilter(r *Rule, pass *analysis.Pass, s settings.Settings) *filter {
-	return &filter{rule: r, pass: pass, settings: s, files: map[*ast.File]*filteredFile{}, used: map[mention]bool{}}
+	listener, _ := pass.ResultOf[listenerKey].(func(Diagnostic))
+	return &filter{rule: r, pass: pass, settings: s, listener: listener, files: map[*ast.File]*filteredFile{}, used: map[mention]bool{}}
 }
 
 func (f *filter) wrappedPass() *analysis.Pass {
 	wrapped := *f.pass
-	wrapped.Report = f.report
+	wrapped.Report = func(d analysis.Diagnostic) { f.report(Diagnostic{Diagnostic: d}) }
+	wrapped.ResultOf = map[*analysis.Analyzer]any{filterKey: f}
+	maps.Copy(wrapped.ResultOf, f.pass.ResultOf)
 	return &wrapped
 }
 
-func (f *filter) report(d analysis.Diagnostic) {
+func (f *filter) report(d Diagnostic) {
 	if syntax := f.syntaxAt(d.Pos); syntax != nil {
-		if file := f.file(syntax); file.hidden || f.ignores(file, d) {
+		if file := f.file(syntax); file.hidden || !IsRemark(d.Category) && f.ignores(file, d.Pos, d.Category) {
 			return
 		}
 		if suppress.FromCgo(syntax) {
 			d.SuggestedFixes = nil
 		}
 	}
-	if !f.rule.Reports(f.settings, d.Category) {
-		return
+	d.Severity = cmp.Or(d.Severity, f.rule.SeverityOf(d.Category))
+	// Drivers would otherwise link to "#category", which is no anchor in the docs.
+	d.URL = cmp.Or(d.URL, f.pass.Analyzer.URL)
+	switch {
+	case IsRemark(d.Category):
+		if f.listener != nil {
+			f.listener(d)
+		}
+	case !f.rule.Reports(f.settings, d.Category):
+	case d.Severity.Below(f.settings.MinSeverity) && f.rule.Name != Skipped:
+	case f.listener != nil:
+		f.listener(d)
+	default:
+		if d.Severity == Note {
+			d.Message = "note: " + d.Message
+		}
+		f.pass.Report(d.Diagnostic)
 	}
-	if d.URL == "" {
-		// Drivers would otherwise link to "#category", which is no anchor in the docs.
-		d.URL = f.pass.Analyzer.URL
+}
+
+func (f *filter) excuses(d Diagnostic, remote suppress.Cover, place func(line int) token.Pos) bool {
+	excused := false
+	if syntax := f.syntaxAt(d.Misuse); syntax != nil {
+		excused = f.ignores(f.file(syntax), d.Misuse, d.Category)
 	}
-	f.pass.Report(d)
+	for name, line := range remote.All() {
+		if f.rule.answersTo(name, d.Category) {
+			excused = true
+			f.report(Diagnostic{Diagnostic: analysis.Diagnostic{Pos: d.Pos, Category: UsedDirective, Message: unusedMessage(name)}, Misuse: place(line)})
+		}
+	}
+	if syntax := f.syntaxAt(d.Pos); excused && syntax != nil {
+		f.ignores(f.file(syntax), d.Pos, d.Category) // a directive at the call stays used
+	}
+	return excused
 }
 
 func (f *filter) syntaxAt(pos token.Pos) *ast.File {
@@ -85,12 +124,12 @@ func (f *filter) file(syntax *ast.File) *filteredFile {
 	return file
 }
 
-// ignores reports whether a directive covers d, and notes each one that does.
-func (f *filter) ignores(file *filteredFile, d analysis.Diagnostic) bool {
+// ignores reports whether a directive covers a finding at pos, and notes each one that does.
+func (f *filter) ignores(file *filteredFile, pos token.Pos, category string) bool {
 	ignored := false
 	for _, directive := range file.directives {
 		for _, name := range directive.Names {
-			if directive.Covers(d.Pos) && f.rule.answersTo(name, d.Category) {
+			if directive.Covers(pos) && f.rule.answersTo(name, category) {
 				f.used[mention{directive, name}] = true
 				ignored = true
 			}
@@ -110,16 +149,19 @@ func (f *filter) reportUnused() {
 		for _, directive := range f.file(syntax).directives {
 			for _, name := range directive.Names {
 				if directive.Err == nil && !f.used[mention{directive, name}] && f.lookedFor(name) {
-					f.pass.Report(analysis.Diagnostic{
-						Pos:      directive.Comment.Pos(),
-						End:      directive.Comment.End(),
-						Category: UnusedDirective,
-						Message:  "ignore directive for " + name + " suppresses nothing; remove it, or move it to the line of the finding",
-					})
+					category := UnusedDirective
+					if slices.ContainsFunc(f.shared, directive.Covers) {
+						category = UnusedHere
+					}
+					f.pass.Report(analysis.Diagnostic{Pos: directive.Comment.Pos(), End: directive.Comment.End(), Category: category, Message: unusedMessage(name)})
 				}
 			}
 		}
 	}
+}
+
+func unusedMessage(name string) string {
+	return "ignore directive for " + name + " suppresses nothing; remove it, or move it to the line of the finding"
 }
 
 // lookedFor reports whether this pass looked for all that the name stands for by default.

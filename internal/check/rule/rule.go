@@ -11,14 +11,19 @@ import (
 )
 
 // Severity says how much a finding matters.
-type Severity string
+type Severity = settings.Severity
 
 const (
-	// Error is for panics and lost data.
-	Error Severity = "error"
-	// Warning is for needless retries and updates.
-	Warning Severity = "warning"
+	// Error is for a panic, lost data, a refused request or an endless loop.
+	Error = settings.Error
+	// Warning is for lasting waste or wrong behaviour.
+	Warning = settings.Warning
+	// Note is for what is true, but heals by itself or needs an unusual input.
+	Note = settings.Note
 )
+
+// Skipped names the rule whose findings are functions that could not be checked. No threshold hides them.
+const Skipped = "skipped"
 
 // A Category is a kind of finding that users can switch on or off alone.
 type Category struct {

@@ -18,7 +18,7 @@ var doc string
 
 // After returns the analyzer named skipped, which runs after the given ones.
 func After(analyzers []*analysis.Analyzer) *analysis.Analyzer {
-	return rule.New(rule.Rule{Name: "skipped", Doc: doc, Severity: rule.Warning, Requires: slices.Concat(enginepass.Requires, analyzers), Run: run})
+	return rule.New(rule.Rule{Name: rule.Skipped, Doc: doc, Severity: rule.Warning, Requires: slices.Concat(enginepass.Requires, analyzers), Run: run})
 }
 
 func run(pass *analysis.Pass) {
@@ -30,6 +30,11 @@ func run(pass *analysis.Pass) {
 				Pos:     skip.Func.Pos(),
 				Message: fmt.Sprintf("%s was not checked: %v; split it, or ignore this notice with a reason", skip.Func.Name(), skip.Cause),
 			})
+		}
+	}
+	for _, fn := range enginepass.Of(pass).Alone() {
+		if !reported[fn] {
+			pass.Report(analysis.Diagnostic{Pos: fn.Pos(), Category: rule.Alone, Message: fn.Name()})
 		}
 	}
 }

@@ -44,6 +44,8 @@ type Graph struct {
 	Packages []*Package
 	// Notices tell what the patterns did not cover.
 	Notices []string
+	// WholeModules says that the patterns leave out no package of the main modules.
+	WholeModules bool
 
 	tool *goTool
 }
@@ -93,6 +95,7 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 		return nil, err
 	}
 	g := &Graph{Packages: link(tool, listed), Notices: append(warnings, notices...), tool: tool}
+	g.WholeModules = tool.coversModules(cfg.Patterns, members)
 	if err := g.checkUsable(cfg.Patterns, notices); err != nil {
 		return nil, err
 	}

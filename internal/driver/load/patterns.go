@@ -28,6 +28,19 @@ func within(name, dir string) bool {
 	return ok && (rest == "" || rest[0] == filepath.Separator)
 }
 
+// coversModules reports whether each main module lies in the tree of a pattern.
+func (t *goTool) coversModules(patterns, members []string) bool {
+	if len(members) == 0 {
+		members = []string{filepath.Dir(t.env.GOMOD)}
+	}
+	return !slices.ContainsFunc(members, func(module string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern string) bool {
+			root, ok := treeRoot(t.dir, pattern)
+			return ok && within(module, root)
+		})
+	})
+}
+
 // coverWorkspace makes each tree pattern cover the workspace's modules in that tree.
 // The go command stops at a module's edge, and rejects a tree that starts outside any.
 func coverWorkspace(dir string, patterns, members []string) []string {

@@ -6,9 +6,9 @@ import (
 	"go/token"
 )
 
-// Encode returns the bytes of s, the same for equal summaries. fset resolves its sites.
-func Encode(s *Summary, fset *token.FileSet) []byte {
-	c := codec{fset: fset, written: map[any]int{}}
+// Encode returns the bytes of s, the same for equal summaries. remote makes a remote site of a position.
+func Encode(s *Summary, remote func(token.Pos) Site) []byte {
+	c := codec{remote: remote, written: map[any]int{}}
 	c.summary(s)
 	return c.data
 }
@@ -29,7 +29,7 @@ type codec struct {
 	data    []byte
 	reading bool
 	err     error
-	fset    *token.FileSet
+	remote  func(token.Pos) Site
 	written map[any]int // strings and pointers already written, by number
 	read    []any
 }
@@ -96,18 +96,17 @@ func (c *codec) typ(p **Type) {
 
 func (c *codec) trail(p **Trail) {
 	shared(c, p, func(t *Trail) {
-		var position token.Position
+		site := &t.Site
 		switch {
 		case c.reading:
-			t.Site.Remote = &position
-		case t.Site.Remote != nil:
-			position = *t.Site.Remote
-		default:
-			position = c.fset.Position(t.Site.Pos)
+			site.Remote = new(token.Position)
+		case site.Remote == nil:
+			site = new(c.remote(site.Pos))
 		}
-		c.text(&position.Filename)
-		number(c, &position.Line)
-		number(c, &position.Column)
+		c.text(&site.Remote.Filename)
+		number(c, &site.Remote.Line)
+		number(c, &site.Remote.Column)
+		c.text(&site.Cover)
 		c.text(&t.Text)
 		c.text(&t.Subject)
 		c.trail(&t.Inner)

@@ -57,7 +57,9 @@ func TestSitesBecomeRemote(t *testing.T) {
 	fset := token.NewFileSet()
 	file := fset.AddFile("a.go", -1, 100)
 	file.AddLine(10)
-	got, err := Decode(Encode(&Summary{Nodes: []Node{{Trail: &Trail{Site: Site{Pos: file.Pos(14)}}}}}, fset))
+	got, err := Decode(Encode(&Summary{Nodes: []Node{{Trail: &Trail{Site: Site{Pos: file.Pos(14)}}}}}, func(pos token.Pos) Site {
+		return Site{Remote: new(fset.Position(pos))}
+	}))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,8 @@ const maxTrail = 6
 type Site struct {
 	Pos    token.Pos
 	Remote *token.Position
+	// Cover is what the package of a remote site says of it: the directives that apply there.
+	Cover string
 }
 
 // A Trail is a list of steps through calls, the outermost first.

@@ -6,6 +6,8 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 )
 
 var (
@@ -31,7 +33,11 @@ func GitHub(w io.Writer, r Report) error {
 		for _, step := range f.Related {
 			lines = append(lines, Place(r.Dir, step.Pos)+": "+step.Message)
 		}
-		annotate(string(f.Severity), place, "ctrlvet "+f.name(), strings.Join(lines, "\n"))
+		level := string(f.Severity)
+		if f.Severity == rule.Note {
+			level = "notice"
+		}
+		annotate(level, place, "ctrlvet "+f.name(), strings.Join(lines, "\n"))
 	}
 	for _, problem := range r.Problems {
 		annotate("error", "", "ctrlvet could not check "+problem.Package, problem.Err)

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
 )
 
@@ -33,7 +32,6 @@ type Report struct {
 // A Finding is one to show.
 type Finding struct {
 	driver.Finding
-	Severity    rule.Severity
 	Fingerprint string
 }
 
