@@ -2,10 +2,129 @@
 
 package cluster
 
-import appsv1 "k8s.io/api/apps/v1"
-import client "sigs.k8s.io/controller-runtime/pkg/client"
-import context "context"
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+
+	cache "k8s.io/client-go/tools/cache"
+
+	client "sigs.k8s.io/controller-runtime/pkg/client"
+
+	context "context"
+
+	corelisters "k8s.io/client-go/listers/core/v1"
+
+	corev1 "k8s.io/api/core/v1"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	maps "maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	ptr "k8s.io/utils/ptr"
+
+	retry "k8s.io/client-go/util/retry"
+
+	slices "slices"
+
+	types "k8s.io/apimachinery/pkg/types"
+)
+
+func cachemutateBad(nodes corelisters.NodeLister, name string) (*corev1.Node, error) {
+	node, err := nodes.Get(name)
+	if err != nil {
+		return nil, err
+	}
+	node.Spec.Unschedulable = true
+	return node, nil
+}
+
+func cachemutateGood(nodes corelisters.NodeLister, name string) (*corev1.Node, error) {
+	node, err := nodes.Get(name)
+	if err != nil {
+		return nil, err
+	}
+	node = node.DeepCopy()
+	node.Spec.Unschedulable = true
+	return node, nil
+}
+
+func emptyobjectBad(ctx context.Context, c client.Client, key client.ObjectKey, seen map[types.UID]bool) error {
+	var job batchv1.Job
+	if err := c.Get(ctx, key, &job); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	seen[job.UID] = true
+	return nil
+}
+
+func emptyobjectGood(ctx context.Context, c client.Client, key client.ObjectKey, seen map[types.UID]bool) error {
+	var job batchv1.Job
+	if err := c.Get(ctx, key, &job); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	seen[job.UID] = true
+	return nil
+}
+
+func jsonpatchBad(ctx context.Context, c client.Client, pod *corev1.Pod) error {
+	return c.Patch(ctx, pod, client.RawPatch(types.JSONPatchType, []byte(`[
+		{"op": "remove", "path": "/metadata/finalizers/0"},
+		{"op": "remove", "path": "/metadata/finalizers/1"}
+	]`)))
+}
+
+func jsonpatchGood(ctx context.Context, c client.Client, pod *corev1.Pod) error {
+	return c.Patch(ctx, pod, client.RawPatch(types.JSONPatchType, []byte(`[
+		{"op": "remove", "path": "/metadata/finalizers/1"},
+		{"op": "remove", "path": "/metadata/finalizers/0"}
+	]`)))
+}
+
+func lostupdateBad(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	var app appsv1.Deployment
+	if err := c.Get(ctx, key, &app); err != nil {
+		return err
+	}
+	app.Status.ObservedGeneration = app.Generation
+	return c.Update(ctx, &app)
+}
+
+func lostupdateGood(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	var app appsv1.Deployment
+	if err := c.Get(ctx, key, &app); err != nil {
+		return err
+	}
+	app.Status.ObservedGeneration = app.Generation
+	return c.Status().Update(ctx, &app)
+}
+
+func maporderBad(container *corev1.Container, env map[string]string) {
+	for name, value := range env {
+		container.Env = append(container.Env, corev1.EnvVar{Name: name, Value: value})
+	}
+}
+
+func maporderGood(container *corev1.Container, env map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		container.Env = append(container.Env, corev1.EnvVar{Name: name, Value: env[name]})
+	}
+}
+
+func nilfieldBad(old, updated *corev1.PodSpec) bool {
+	if old.ActiveDeadlineSeconds == nil && updated.ActiveDeadlineSeconds == nil {
+		return true
+	}
+	return *old.ActiveDeadlineSeconds == *updated.ActiveDeadlineSeconds
+}
+
+func nilfieldGood(old, updated *corev1.PodSpec) bool {
+	if old.ActiveDeadlineSeconds == nil || updated.ActiveDeadlineSeconds == nil {
+		return old.ActiveDeadlineSeconds == nil && updated.ActiveDeadlineSeconds == nil
+	}
+	return *old.ActiveDeadlineSeconds == *updated.ActiveDeadlineSeconds
+}
 
 func nilmapBad(ctx context.Context, c client.Client, key client.ObjectKey) error {
 	var app appsv1.Deployment
@@ -23,4 +142,98 @@ func nilmapGood(ctx context.Context, c client.Client, key client.ObjectKey) erro
 	}
 	metav1.SetMetaDataAnnotation(&app.ObjectMeta, "example.com/paused", "true")
 	return c.Update(ctx, &app)
+}
+
+type notfoundBad struct{ client.Client }
+
+func (r *notfoundBad) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	var app appsv1.Deployment
+	if err := r.Get(ctx, req.NamespacedName, &app); err != nil {
+		return ctrl.Result{}, err
+	}
+	ctrl.LoggerFrom(ctx).Info("observed", "ready", app.Status.ReadyReplicas)
+	return ctrl.Result{}, nil
+}
+
+type notfoundGood struct{ client.Client }
+
+func (r *notfoundGood) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	var app appsv1.Deployment
+	if err := r.Get(ctx, req.NamespacedName, &app); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	ctrl.LoggerFrom(ctx).Info("observed", "ready", app.Status.ReadyReplicas)
+	return ctrl.Result{}, nil
+}
+
+func patchbaseBad(ctx context.Context, c client.Client, app *appsv1.Deployment) error {
+	patch := client.MergeFrom(app)
+	app.Spec.Paused = true
+	return c.Patch(ctx, app, patch)
+}
+
+func patchbaseGood(ctx context.Context, c client.Client, app *appsv1.Deployment) error {
+	patch := client.MergeFrom(app.DeepCopy())
+	app.Spec.Paused = true
+	return c.Patch(ctx, app, patch)
+}
+
+func ptrcompareBad(current, desired *appsv1.Deployment) bool {
+	return current.Spec.Replicas != desired.Spec.Replicas
+}
+
+func ptrcompareGood(current, desired *appsv1.Deployment) bool {
+	return !ptr.Equal(current.Spec.Replicas, desired.Spec.Replicas)
+}
+
+func sharedmapBad(spec *appsv1.DeploymentSpec, name, version string) {
+	labels := map[string]string{"app": name}
+	spec.Selector = &metav1.LabelSelector{MatchLabels: labels}
+	spec.Template.Labels = labels
+	spec.Template.Labels["version"] = version
+}
+
+func sharedmapGood(spec *appsv1.DeploymentSpec, name, version string) {
+	labels := map[string]string{"app": name}
+	spec.Selector = &metav1.LabelSelector{MatchLabels: labels}
+	spec.Template.Labels = maps.Clone(labels)
+	spec.Template.Labels["version"] = version
+}
+
+func staleretryBad(ctx context.Context, c client.Client, app *appsv1.Deployment) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		app.Spec.Paused = true
+		return c.Update(ctx, app)
+	})
+}
+
+func staleretryGood(ctx context.Context, c client.Client, app *appsv1.Deployment) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if err := c.Get(ctx, client.ObjectKeyFromObject(app), app); err != nil {
+			return err
+		}
+		app.Spec.Paused = true
+		return c.Update(ctx, app)
+	})
+}
+
+func tombstoneBad(forget func(*corev1.Pod)) cache.ResourceEventHandler {
+	return cache.ResourceEventHandlerFuncs{
+		DeleteFunc: func(obj any) {
+			forget(obj.(*corev1.Pod))
+		},
+	}
+}
+
+func tombstoneGood(forget func(*corev1.Pod)) cache.ResourceEventHandler {
+	return cache.ResourceEventHandlerFuncs{
+		DeleteFunc: func(obj any) {
+			if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
+				obj = tombstone.Obj
+			}
+			if pod, ok := obj.(*corev1.Pod); ok {
+				forget(pod)
+			}
+		},
+	}
 }

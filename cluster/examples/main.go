@@ -106,7 +106,6 @@ func prefixed(decls, prefix string) (string, error) {
 	}
 	var first string
 	ast.Inspect(file, func(n ast.Node) bool {
-		//nolint:staticcheck // The parser's own resolution is enough for top-level names.
 		if id, ok := n.(*ast.Ident); ok && id.Obj != nil && file.Scope.Lookup(id.Name) == id.Obj {
 			if first == "" || first == id.Name {
 				first, id.Name = id.Name, prefix

@@ -106,15 +106,15 @@ func TestTablesMatchTheLibraries(t *testing.T) {
 	callees := slices.Concat(namesIn(Functions), keys(otherReaders, handlerTakers, objectsOnly))
 	typeNames := append(keys(values, metaReceivers, madeOnce), ListMeta, Namespace, VolumeClaim, Tombstone, Result, Request, NoDeepCopy,
 		Condition, LabelSelector, ListOptions, Patch, OptimisticLock, ValidationErrors)
-	var defaulted []string
-	for owner, fields := range Defaulted {
+	pointers := keys(demanded)
+	for owner, fields := range defaulted {
 		for field := range strings.FieldsSeq(fields) {
-			defaulted = append(defaulted, builtIn+owner+"."+field)
+			pointers = append(pointers, builtIn+owner+"."+field)
 		}
 	}
 	// Older versions declare this one in the package client, which now has an alias.
 	callees = slices.DeleteFunc(callees, func(name string) bool { return name == Client+".FieldIndexer.IndexField" })
-	lib := load(t, "../../testdata/libraries", append(pathsOf(slices.Concat(callees, typeNames, defaulted)), typedClients+"...")...)
+	lib := load(t, "../../testdata/libraries", append(pathsOf(slices.Concat(callees, typeNames, pointers)), typedClients+"...")...)
 
 	lib.checkCallees(t, callees)
 	for _, name := range typeNames {
@@ -122,7 +122,7 @@ func TestTablesMatchTheLibraries(t *testing.T) {
 			t.Errorf("%s is declared as %s", name, TypeName(object.Type()))
 		}
 	}
-	for _, name := range defaulted {
+	for _, name := range pointers {
 		if field := lib.find(t, name); field != nil {
 			if _, ok := field.Type().(*types.Pointer); !ok {
 				t.Errorf("%s is no pointer", name)

@@ -57,51 +57,37 @@ func IsValue(name string) bool { return values[name] }
 var values = set(Time, MetaV1+".MicroTime", MetaV1+".Duration", Quantity, machinery+"/util/intstr.IntOrString", "time.Time")
 
 // HasStatusSubresource reports whether the named built-in type has one.
-func HasStatusSubresource(name string) bool {
-	return strings.HasPrefix(name, builtIn) && statusKinds[name[strings.LastIndexByte(name, '.')+1:]]
-}
+func HasStatusSubresource(name string) bool { return statusKinds[builtInKind(name)] }
 
-var statusKinds = set(
-	"CertificateSigningRequest", "CronJob", "DaemonSet", "Deployment", "HorizontalPodAutoscaler", "Ingress", "Job", "Namespace", "Node",
-	"PersistentVolume", "PersistentVolumeClaim", "Pod", "PodDisruptionBudget", "ReplicaSet", "ReplicationController", "ResourceClaim",
-	"ResourceQuota", "Service", "StatefulSet", "VolumeAttachment",
+// CreatesOnUpdate reports whether an update makes an absent object of the named type. It never ends in NotFound.
+func CreatesOnUpdate(name string) bool { return createdByUpdate[builtInKind(name)] }
+
+// AlwaysLabelled reports whether the server gives labels to each object of the named type.
+func AlwaysLabelled(name string) bool { return labelledKinds[builtInKind(name)] }
+
+// LabelsTemplate reports whether the pod template of a stored object of the named type has labels to meet its selector.
+func LabelsTemplate(name string) bool { return workloadKinds[builtInKind(name)] }
+
+var (
+	labelledKinds = set("Job", "Namespace", "ReplicationController")
+	workloadKinds = set("DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
 )
 
-// Defaulted lists, by built-in type, the optional pointers that the server sets, always or
-// for the variants in which code reads them.
-var Defaulted = map[string]string{
-	"admission/v1.AdmissionReview":               "Request",
-	"admissionregistration/v1.MutatingWebhook":   "FailurePolicy MatchPolicy TimeoutSeconds NamespaceSelector ObjectSelector ReinvocationPolicy",
-	"admissionregistration/v1.ValidatingWebhook": "FailurePolicy MatchPolicy TimeoutSeconds NamespaceSelector ObjectSelector",
-	"apps/v1.DaemonSetSpec":                      "RevisionHistoryLimit",
-	"apps/v1.DeploymentSpec":                     "Replicas RevisionHistoryLimit ProgressDeadlineSeconds",
-	"apps/v1.DeploymentStrategy":                 "RollingUpdate",
-	"apps/v1.DaemonSetUpdateStrategy":            "RollingUpdate",
-	"apps/v1.ReplicaSetSpec":                     "Replicas",
-	"apps/v1.RollingUpdateDeployment":            "MaxSurge MaxUnavailable",
-	"apps/v1.RollingUpdateStatefulSetStrategy":   "Partition",
-	"apps/v1.StatefulSetSpec":                    "Replicas RevisionHistoryLimit PersistentVolumeClaimRetentionPolicy",
-	"autoscaling/v1.HorizontalPodAutoscalerSpec": "MinReplicas",
-	"autoscaling/v2.HorizontalPodAutoscalerSpec": "MinReplicas",
-	"batch/v1.CronJobSpec":                       "Suspend SuccessfulJobsHistoryLimit FailedJobsHistoryLimit",
-	"batch/v1.JobSpec":                           "Parallelism BackoffLimit CompletionMode Suspend ManualSelector PodReplacementPolicy Selector",
-	"core/v1.ConfigMapVolumeSource":              "DefaultMode",
-	"core/v1.DownwardAPIVolumeSource":            "DefaultMode",
-	"core/v1.PersistentVolumeClaimSpec":          "VolumeMode",
-	"core/v1.PersistentVolumeSpec":               "VolumeMode",
-	"core/v1.PodSpec":                            "TerminationGracePeriodSeconds SecurityContext EnableServiceLinks Priority",
-	"core/v1.ProjectedVolumeSource":              "DefaultMode",
-	"core/v1.ReplicationControllerSpec":          "Replicas Template",
-	"core/v1.SecretVolumeSource":                 "DefaultMode",
-	"core/v1.ServiceSpec":                        "InternalTrafficPolicy",
-	"discovery/v1.EndpointPort":                  "Name Protocol",
-	"storage/v1.StorageClass":                    "ReclaimPolicy VolumeBindingMode",
+// builtInKind returns the kind of a built-in type, which stands for all its versions, and otherwise "".
+func builtInKind(name string) string {
+	if !strings.HasPrefix(name, builtIn) {
+		return ""
+	}
+	return name[strings.LastIndexByte(name, '.')+1:]
 }
 
-// IsDefaulted reports whether the server sets a field of the named type.
+// IsDefaulted reports whether the server sets or demands a field of the named type.
 func IsDefaulted(owner, field string) bool {
-	return strings.Contains(" "+Defaulted[strings.TrimPrefix(owner, builtIn)]+" ", " "+field+" ")
+	return demanded[owner+"."+field] || strings.Contains(" "+defaulted[strings.TrimPrefix(owner, builtIn)]+" ", " "+field+" ")
 }
+
+// demanded are pointers that only look optional.
+var demanded = set(builtIn+"admission/v1.AdmissionReview.Request", builtIn+"core/v1.ReplicationControllerSpec.Template")
 
 // SkipsDefaults reports whether the server leaves the given inner type's fields unset inside the outer one.
 func SkipsDefaults(outer, inner string) bool {
