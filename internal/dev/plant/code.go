@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
@@ -19,6 +18,8 @@ const (
 // A code is one type-checked file, as the kinds read it and edit it.
 type code struct {
 	*types.Info
+	// pkg is the root of the package's files.
+	pkg     inspector.Cursor
 	lines   *token.File
 	content []byte
 }
@@ -74,6 +75,7 @@ func declarationOf(node inspector.Cursor) inspector.Cursor {
 // An assignment gives one expression to one target. With several results, each target has the whole call.
 type assignment struct{ target, value ast.Expr }
 
+// assignments includes the value of a range, which it gives the whole collection.
 func assignments(within ast.Node) []assignment {
 	var all []assignment
 	for node := range ast.Preorder(within) {
@@ -81,6 +83,10 @@ func assignments(within ast.Node) []assignment {
 		case *ast.AssignStmt:
 			for i, target := range node.Lhs {
 				all = append(all, assignment{target, node.Rhs[min(i, len(node.Rhs)-1)]})
+			}
+		case *ast.RangeStmt:
+			if node.Value != nil {
+				all = append(all, assignment{node.Value, node.X})
 			}
 		case *ast.ValueSpec:
 			for i := 0; i < len(node.Names) && len(node.Values) > 0; i++ {
@@ -91,41 +97,43 @@ func assignments(within ast.Node) []assignment {
 	return all
 }
 
-// replace puts text in the place of a range, and then the range's line breaks.
-func (c *code) replace(start, end token.Pos, text string) edit {
-	return edit{c.lines.Offset(start), c.lines.Offset(end), text + c.breaks(start, end)}
-}
-
-func (c *code) breaks(start, end token.Pos) string {
-	return strings.Repeat("\n", c.line(end)-c.line(start))
-}
-
-// drop takes a statement out from start on. The local variables that it names stay in use.
-func (c *code) drop(statement ast.Stmt, start token.Pos) edit {
-	var uses []string
-	for node := range ast.Preorder(statement) {
-		id, _ := node.(*ast.Ident)
-		v, ok := c.Uses[id].(*types.Var)
-		if ok && id.Pos() >= start && v.Kind() == types.LocalVar && v.Pos() < statement.Pos() && !slices.Contains(uses, "_ = "+id.Name) {
-			uses = append(uses, "_ = "+id.Name)
+// lastValue returns what the source last assigns to a variable before its use, or nil.
+func (c *code) lastValue(use *ast.Ident) (value ast.Expr) {
+	node, _ := c.pkg.FindByPos(use.Pos(), use.End())
+	for _, a := range assignments(declarationOf(node).Node()) {
+		if target, ok := a.target.(*ast.Ident); ok && c.ObjectOf(target) == c.Uses[use] && a.value.End() <= use.Pos() {
+			value = a.value
 		}
 	}
-	return c.replace(start, statement.End(), strings.Join(uses, "; "))
+	return value
 }
 
-func (c *code) importUses(syntax *ast.File) []importUse {
-	offsets := map[types.Object][]int{}
-	for node := range ast.Preorder(syntax) {
-		id, _ := node.(*ast.Ident)
-		if name, ok := c.Uses[id].(*types.PkgName); ok {
-			offsets[name] = append(offsets[name], c.lines.Offset(id.Pos()))
-		}
+// isObject reports whether t, which may be nil, is an API object or a pointer to one.
+func isObject(t types.Type) bool {
+	if t == nil {
+		return false
 	}
-	var imports []importUse
-	for _, spec := range syntax.Imports {
-		if uses := offsets[c.PkgNameOf(spec)]; len(uses) > 0 {
-			imports = append(imports, importUse{uses, c.replace(spec.Pos(), spec.Path.Pos(), "_ ")})
-		}
+	method, _, _ := types.LookupFieldOrMethod(t, true, nil, "GetResourceVersion")
+	return method != nil
+}
+
+// firstResult returns the type of a call's first result, or nil.
+func (c *code) firstResult(call *ast.CallExpr) types.Type {
+	results, ok := c.TypeOf(call).(*types.Tuple)
+	switch {
+	case !ok:
+		return c.TypeOf(call)
+	case results.Len() == 0:
+		return nil
 	}
-	return imports
+	return results.At(0).Type()
+}
+
+func (c *code) isMap(e ast.Expr) bool {
+	t := c.TypeOf(e)
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(*types.Map)
+	return ok
 }

@@ -59,15 +59,6 @@ func (c *code) testedForEmpty(condition ast.Expr) []ast.Expr {
 	return []ast.Expr{tested}
 }
 
-func (c *code) isMap(e ast.Expr) bool {
-	t := c.TypeOf(e)
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(*types.Map)
-	return ok
-}
-
 var spellings = strings.NewReplacer(".ObjectMeta.", ".", "GetLabels()", "Labels", "GetAnnotations()", "Annotations")
 
 // mapName is equal for the ways to spell one map.

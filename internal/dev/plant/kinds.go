@@ -20,6 +20,11 @@ type kind struct {
 var kinds = []*kind{
 	{"status", "lostupdate", dropStatus},
 	{"guard", "nilmap", dropGuard},
+	{"deepcopy", "cachemutate", dropDeepCopy},
+	{"sort", "maporder", dropSort},
+	{"notfound", "notfound", dropIgnoreNotFound},
+	{"refetch", "staleretry", hoistFetch},
+	{"patchbase", "patchbase", takeBaseLate},
 }
 
 func kindNames() string {

@@ -48,16 +48,18 @@ type importUse struct {
 type edit struct {
 	start, end int
 	text       string
+	// moves says that the mutation has the replaced text elsewhere, so that its imports stay in use.
+	moves bool
 }
 
-func (e edit) covers(offset int) bool { return e.start <= offset && offset < e.end }
+func (e edit) removes(offset int) bool { return !e.moves && e.start <= offset && offset < e.end }
 
 func (e edit) overlaps(other edit) bool { return e.start < other.end && other.start < e.end }
 
 // with returns the content after the edits.
 func (f *file) with(edits []edit) []byte {
 	edits = slices.Clone(edits)
-	kept := func(use int) bool { return !slices.ContainsFunc(edits, func(e edit) bool { return e.covers(use) }) }
+	kept := func(use int) bool { return !slices.ContainsFunc(edits, func(e edit) bool { return e.removes(use) }) }
 	for _, imported := range f.imports {
 		if !slices.ContainsFunc(imported.uses, kept) {
 			edits = append(edits, imported.blank)

@@ -10,13 +10,10 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/internal/base/settings"
-	"github.com/ctrlvet/ctrlvet/internal/base/suppress"
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
@@ -29,9 +26,6 @@ type module struct {
 	// unchecked are the packages that do not load, and so have no sites.
 	unchecked []string
 }
-
-// testSupport matches the paths of what only tests use, beyond the files in which ctrlvet reports nothing.
-var testSupport = regexp.MustCompile(`(^|[/_-])(tests?|testing\w*|test(data|env|framework|helpers?|lib|utils?)|envtest|e2e|fakes?|mocks?)[/_.-]`)
 
 func survey(ctx context.Context, dir string, o *options) (*module, error) {
 	graph, err := load.List(ctx, load.Config{Dir: dir, Patterns: o.patterns, Tags: o.tags})
@@ -75,8 +69,8 @@ func (m *module) add(fset *token.FileSet, pkg *load.Checked, o *options) error {
 		path := fset.File(syntax.FileStart).Name()
 		name, _ := filepath.Rel(m.dir, path)
 		f := &file{path: path, name: filepath.ToSlash(name)}
-		c := &code{Info: pkg.Info, lines: fset.File(syntax.FileStart)}
-		hasSites := !suppress.FromCgo(syntax) && !suppress.Hidden(fset, syntax, settings.Settings{}) && !testSupport.MatchString(f.name)
+		c := &code{Info: pkg.Info, pkg: root.Parent(), lines: fset.File(syntax.FileStart)}
+		hasSites := !ast.IsGenerated(syntax) && !testPath.MatchString(f.name)
 		if hasSites {
 			var err error
 			if f.content, err = os.ReadFile(path); err != nil {
@@ -86,7 +80,7 @@ func (m *module) add(fset *token.FileSet, pkg *load.Checked, o *options) error {
 		}
 		for declaration := range root.Children() {
 			fn := m.calls.add(c, f, declaration.Node())
-			if hasSites {
+			if hasSites && !c.usesTestLibrary(declaration.Node()) {
 				sites = append(sites, c.sitesIn(declaration, fn, o)...)
 			}
 		}
