@@ -11,11 +11,12 @@ ACTIONLINT := bin/tools/v1.7.12/actionlint
 STATICCHECK := bin/tools/v0.8.2/staticcheck
 NILAWAY := bin/tools/v0.0.0-20260918162853-acb8859b9031/nilaway
 
-# What make bench measures. See docs/performance.md.
+# What make bench and make plant measure. See docs/performance.md and docs/accuracy.md.
 DIR ?= examples/operator
 PKGS ?= ./...
 TOOLS ?= ctrlvet,list,vet,vettool,staticcheck,nilaway
 BENCHFLAGS ?=
+PLANTFLAGS ?=
 
 # The fixtures and the example are not among these: they have bugs on purpose.
 MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls integration cluster
