@@ -23,7 +23,7 @@ MODULES := . cmd/golangci-lint-ctrlvet cmd/ctrlvet-gopls integration cluster
 
 in_each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 
-.PHONY: build golangci gopls install dist example test test-cluster bench lint actionlint vet selfcheck tidy clean
+.PHONY: build golangci gopls install dist example test test-cluster bench plant lint actionlint vet selfcheck tidy clean
 
 build:
 	$(GO) build -o bin/ ./cmd/ctrlvet
@@ -61,6 +61,9 @@ test-cluster:
 bench: build | $(if $(findstring staticcheck,$(TOOLS)),$(STATICCHECK)) $(if $(findstring nilaway,$(TOOLS)),$(NILAWAY))
 	PATH="$(CURDIR)/bin:$(CURDIR)/$(dir $(STATICCHECK)):$(CURDIR)/$(dir $(NILAWAY)):$$PATH" \
 		$(GO) run ./internal/dev/bench -dir="$(DIR)" -tools="$(TOOLS)" $(BENCHFLAGS) $(PKGS)
+
+plant: build
+	$(GO) run ./internal/dev/plant -dir="$(DIR)" -ctrlvet=bin/ctrlvet $(PLANTFLAGS) $(PKGS)
 
 lint: | $(GOLANGCI_LINT)
 	$(call in_each_module,"$(CURDIR)/$(GOLANGCI_LINT)" run ./...)
