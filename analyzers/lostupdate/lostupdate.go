@@ -48,6 +48,8 @@ func checkRequests(s *finding.Set, f *flow.Func) {
 	for _, r := range h.Requests {
 		switch {
 		case r.Repeat:
+		case r.Verb == model.Apply || r.Verb == model.ApplyStatus:
+			c.checkApply(r)
 		case r.Verb == model.CreateOrUpdate:
 			c.checkMutate(r)
 			c.checkMutatedStatus(r)

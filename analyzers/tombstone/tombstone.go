@@ -23,7 +23,7 @@ var Analyzer = rule.New(rule.Rule{
 	Doc:      doc,
 	Severity: rule.Error,
 	Requires: enginepass.Requires,
-	Run:      func(pass *analysis.Pass) { finding.Check(pass, checkImported, check) },
+	Run:      func(pass *analysis.Pass) { finding.Check(pass, checkImported, check, checkTyped) },
 })
 
 const message = "the type assertion %s panics when the informer has missed the delete; unwrap cache.DeletedFinalStateUnknown first"
@@ -43,6 +43,16 @@ func check(s *finding.Set, f *flow.Func) {
 		s.Add(finding.Finding{
 			Pos: e.Stand, Fix: unwrapFirst(s, f, e.Stand), Message: fmt.Sprintf(message, "on "+object.Text),
 			Trace: finding.Trace(nil).At(object.Source.Pos(), object.Text+" is a DeletedFinalStateUnknown if the informer missed the delete").Into(e.Trail),
+		})
+	}
+}
+
+func checkTyped(s *finding.Set, f *flow.Func) {
+	for _, e := range s.DeletedDereferences(f) {
+		object := query.HandledObject(f)
+		s.Add(finding.Finding{
+			Pos: e.Stand, Cause: object, Message: "the deleted object may be nil when the informer has missed the delete, and then this panics; test it first",
+			Trace: finding.Trace(nil).At(object.Source.Pos(), object.Text+" has no object if the informer kept no copy").Into(e.Trail),
 		})
 	}
 }

@@ -2,13 +2,18 @@ package kube
 
 // Names of the fields that API objects have in common.
 const (
-	SpecField       = "Spec"
-	StatusField     = "Status"
-	TypeMetaField   = "TypeMeta"
-	ObjectMetaField = "ObjectMeta"
-	ItemsField      = "Items"
-	SelectorField   = "Selector"
-	RequestsField   = "Requests"
+	SpecField        = "Spec"
+	StatusField      = "Status"
+	TypeMetaField    = "TypeMeta"
+	ObjectMetaField  = "ObjectMeta"
+	ItemsField       = "Items"
+	SelectorField    = "Selector"
+	TemplateField    = "Template"
+	RequestsField    = "Requests"
+	KindField        = "Kind"
+	VersionNameField = "APIVersion"
+	// MetaConfigurationField is the metadata of an apply configuration.
+	MetaConfigurationField = ObjectMetaField + configurationSuffix
 	// ContentField holds all of an Unstructured.
 	ContentField = "Object"
 
@@ -27,8 +32,9 @@ const (
 	// SubResourceMethod returns the client for the subresource that it is given, such as StatusName.
 	SubResourceMethod = "SubResource"
 	StatusName        = "status"
-	// UpdateStatusMethod is that of generated clients.
+	// UpdateStatusMethod and ApplyStatusMethod are those of generated clients.
 	UpdateStatusMethod = "UpdateStatus"
+	ApplyStatusMethod  = "ApplyStatus"
 	// AllLabels returns the selector that matches everything.
 	AllLabels = "Everything"
 	// LabelSelectorField is that of ListOptions.

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,14 @@ const (
 	DeleteHandler
 	// Filter functions decide what the handlers beside them get.
 	Filter
+	// TypedDeleteHandler functions get a DeletedObject, whose object may be nil. A Filter with this role gets that object.
+	TypedDeleteHandler
+)
+
+// The fields of a DeletedObject.
+const (
+	DeletedField = "OptionalObj"
+	MissedField  = "FinalStateUnknown"
 )
 
 // The fields of handler structs whose functions may get a tombstone.
@@ -39,6 +48,13 @@ func FieldRole(owner, field string) Role {
 		return Handler
 	case Cache + ".FilteringResourceEventHandler":
 		return Handler | Filter
+	case Cache + ".TypedResourceEventHandlerFuncs", Cache + ".TypedResourceEventHandlerDetailedFuncs":
+		if field == DeleteField {
+			return Handler | TypedDeleteHandler
+		}
+		return Handler
+	case Cache + ".TypedFilteringResourceEventHandler":
+		return Handler | Filter | TypedDeleteHandler
 	}
 	return 0
 }
@@ -54,31 +70,35 @@ func ArgumentRole(callee types.Object) Role {
 var handlerTakers = set(
 	controllerRuntime+"/pkg/handler.EnqueueRequestsFromMapFunc", controllerRuntime+"/pkg/handler.TypedEnqueueRequestsFromMapFunc",
 	controllerRuntime+"/pkg/predicate.NewPredicateFuncs", controllerRuntime+"/pkg/predicate.NewTypedPredicateFuncs",
-	Cache+".ListAll", Cache+".ListAllByNamespace",
+	Cache+".ListAll", Cache+".ListAllByNamespace", Cache+".TypedIndexerFuncToIndexerFunc",
 	Client+".FieldIndexer.IndexField", controllerRuntime+"/pkg/cache/cacheapi.FieldIndexer.IndexField",
 )
 
-// MethodRole returns the role of a method of client-go's ResourceEventHandler.
+// MethodRole returns the role of a method of client-go's ResourceEventHandler, or of its typed form.
 func MethodRole(method *types.Func) Role {
-	signature := method.Signature()
-	if signature.Recv() == nil || signature.Results().Len() > 0 || signature.Params().Len() == 0 {
+	names := []string{"OnAdd", "OnUpdate", "OnDelete"}
+	if method.Signature().Recv() == nil || !slices.Contains(names, method.Name()) {
 		return 0
 	}
-	if first, ok := signature.Params().At(0).Type().Underlying().(*types.Interface); !ok || !first.Empty() {
-		return 0
-	}
-	for _, name := range []string{"OnAdd", "OnUpdate", "OnDelete"} {
-		if sibling, _, _ := types.LookupFieldOrMethod(signature.Recv().Type(), true, nil, name); sibling == nil {
+	var deleted types.Type
+	for _, name := range names {
+		member, _, _ := types.LookupFieldOrMethod(method.Signature().Recv().Type(), true, nil, name)
+		sibling, ok := member.(*types.Func)
+		if !ok || sibling.Signature().Results().Len() > 0 || sibling.Signature().Params().Len() == 0 {
 			return 0
 		}
+		deleted = sibling.Signature().Params().At(0).Type()
 	}
-	switch method.Name() {
-	case "OnAdd", "OnUpdate":
-		return Handler
-	case "OnDelete":
-		return Handler | DeleteHandler
+	deletes := TypedDeleteHandler
+	if untyped, ok := deleted.Underlying().(*types.Interface); ok && untyped.Empty() {
+		deletes = DeleteHandler
+	} else if TypeName(deleted) != DeletedObject {
+		return 0
 	}
-	return 0
+	if method.Name() == "OnDelete" {
+		return Handler | deletes
+	}
+	return Handler
 }
 
 // IsInformerEvent reports whether the named type is an event of controller-runtime that comes from an informer.

@@ -11,16 +11,22 @@ const (
 	ClientGet
 	ClientList
 	ClientWrite
+	ClientApply
 	CreateOrUpdate
 	MergeFrom
 	// Requests of generated and dynamic clients, which return another object.
 	TypedGet
 	TypedList
 	TypedWrite
+	TypedApply
 	TypedDelete
+	// Apply configurations.
+	NewConfiguration
+	Configure // a With method
 	// Reads of an informer's cache.
 	ListerGet
 	ListerList
+	IndexList // takes the name of an index
 	StoreGet
 	NewStore
 	AddHandler

@@ -19,8 +19,11 @@ func OpOf(callee types.Object) Op {
 		return Fatal
 	}
 	method, ok := callee.(*types.Func)
-	if !ok || method.Signature().Recv() == nil {
+	if !ok {
 		return None
+	}
+	if op := configurationOp(method); op != None || method.Signature().Recv() == nil {
+		return op
 	}
 	switch params, results := method.Signature().Params().Len(), method.Signature().Results().Len(); {
 	case (name == "DeepCopy" || name == "DeepCopyObject") && params == 0 && results == 1:
@@ -97,8 +100,12 @@ func clientOp(method *types.Func, params []string) Op {
 		return types.IsInterface(t) && (IsObject(t) || params[i] == Client+".ObjectList" || params[i] == machinery+"/runtime.Object")
 	}
 	switch {
-	case name == "Get" && params[1] == machinery+"/types.NamespacedName" && isObject(2):
+	// Get took no options before controller-runtime 0.13.
+	case name == "Get" && params[1] == machinery+"/types.NamespacedName" && isObject(2) && (len(params) == 3 || isClients(method)):
 		return ClientGet
+	case !isClients(method):
+	case name == "Apply" && params[1] == machinery+"/runtime.ApplyConfiguration":
+		return ClientApply
 	case !isObject(1) || isObject(2):
 	case name == "List":
 		return ClientList
@@ -106,6 +113,22 @@ func clientOp(method *types.Func, params []string) Op {
 		return ClientWrite
 	}
 	return None
+}
+
+// isClients reports whether the client can be behind a method. One that takes other options, or none,
+// may send both the spec and the status, or nothing at all.
+func isClients(method *types.Func) bool {
+	return method.Pkg().Path() == Client || strings.HasPrefix(optionsOf(method.Signature()), Client+".")
+}
+
+// optionsOf returns the name of the type of a function's variadic arguments, or "".
+func optionsOf(signature *types.Signature) string {
+	if params := signature.Params(); signature.Variadic() {
+		if list, ok := params.At(params.Len() - 1).Type().(*types.Slice); ok {
+			return TypeName(list.Elem())
+		}
+	}
+	return ""
 }
 
 func generatedOp(method *types.Func, params []string) Op {
@@ -134,6 +157,8 @@ func generatedOp(method *types.Func, params []string) Op {
 		return ListerGet
 	case name == "Patch" && slices.Contains(params, machinery+"/types.PatchType"):
 		return TypedWrite
+	case (name == "Apply" || name == ApplyStatusMethod) && has("ApplyOptions") && len(params) == 3 && IsConfiguration(params[1]):
+		return TypedApply
 	case name == "Create" || name == "Update" || name == "UpdateStatus":
 		// Before client-go 0.18 these took the object alone.
 		if slices.Contains(params, TypeName(result)) && (has("CreateOptions") || has("UpdateOptions") || len(params) == 1) {
@@ -154,22 +179,9 @@ func isLister(receiver types.Type) bool {
 	return ok && ShapeOf(method) == ListerList
 }
 
-// WritesStatus reports whether a receiver of this type is what a client's Status method returns.
-func WritesStatus(receiver types.Type) bool {
+// WritesStatus reports whether a method with this receiver is one of what a client's Status method returns.
+func WritesStatus(receiver types.Type, method *types.Signature) bool {
 	name := TypeName(receiver)
-	return name == Client+".StatusWriter" || name == Client+".SubResourceWriter" || name == Client+".SubResourceClient"
-}
-
-// NoDeepCopy is the option that has a cached Get or List share what it returns.
-const NoDeepCopy = Client + ".UnsafeDisableDeepCopyOption"
-
-// IsOption reports whether t is one of the client's option interfaces.
-func IsOption(t types.Type) bool {
-	name := TypeName(t)
-	return name == Client+".ListOption" || name == Client+".GetOption"
-}
-
-// IgnoresLabels reports whether the named list option selects without regard to labels.
-func IgnoresLabels(option string) bool {
-	return option == Client+".InNamespace" || option == Client+".Limit" || option == Client+".Continue" || option == NoDeepCopy
+	return name == Client+".StatusWriter" || name == Client+".SubResourceWriter" || name == Client+".SubResourceClient" ||
+		strings.HasPrefix(optionsOf(method), Client+".SubResource")
 }

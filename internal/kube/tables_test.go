@@ -104,8 +104,8 @@ const typedClients = "k8s.io/client-go/kubernetes/typed/"
 
 func TestTablesMatchTheLibraries(t *testing.T) {
 	callees := slices.Concat(namesIn(Functions), keys(otherReaders, handlerTakers, objectsOnly))
-	typeNames := append(keys(values, metaReceivers, madeOnce), ListMeta, Namespace, VolumeClaim, Tombstone, Result, Request, NoDeepCopy,
-		Condition, LabelSelector, ListOptions, Patch, OptimisticLock, ValidationErrors)
+	typeNames := append(keys(values, metaReceivers, madeOnce, cachingReaders), ListMeta, Namespace, VolumeClaim, Tombstone, Result, Request, NoDeepCopy,
+		ClientListOptions, DeletedObject, Condition, LabelSelector, ListOptions, Patch, OptimisticLock, ValidationErrors)
 	pointers := keys(demanded)
 	for owner, fields := range defaulted {
 		for field := range strings.FieldsSeq(fields) {
@@ -134,6 +134,7 @@ func TestTablesMatchTheLibraries(t *testing.T) {
 			lib.find(t, name)
 		}
 	}
+	lib.find(t, ApplyPatch)
 	lib.checkStatusKinds(t)
 	lib.checkMembers(t)
 }
@@ -152,7 +153,10 @@ func (lib library) checkMembers(t *testing.T) {
 		ObjectMeta:                                      {NameField, NamespaceField, UIDField, VersionField, LabelsField, AnnotationsField, FinalizersField, OwnerReferencesField},
 		ListOptions:                                     {LabelSelectorField},
 		Client + ".Client":                              {SubResourceMethod},
-		typedClients + "core/v1.PodInterface":           {UpdateStatusMethod},
+		typedClients + "core/v1.PodInterface":           {UpdateStatusMethod, ApplyStatusMethod},
+		builtIn + "core/v1.ReplicationControllerSpec":   {TemplateField},
+		ClientListOptions:                               LabelOptions,
+		DeletedObject:                                   {DeletedField, MissedField},
 		machinery + "/labels":                           {AllLabels},
 		APIErrors:                                       {"Is" + ConflictReason},
 		Cache + ".ResourceEventHandlerFuncs":            {DeleteField},

@@ -99,8 +99,11 @@ func IsCopyMethod(name string) bool { return strings.HasPrefix(name, "DeepCopy")
 
 // Omitted reports whether the options of a JSON tag leave an empty field out.
 func Omitted(jsonOptions string) bool {
-	return strings.Contains(jsonOptions, "omitempty") || strings.Contains(jsonOptions, "omitzero")
+	return OmitsEmpty(jsonOptions) || strings.Contains(jsonOptions, "omitzero")
 }
+
+// OmitsEmpty reports whether they also leave out a map that is empty and not nil.
+func OmitsEmpty(jsonOptions string) bool { return strings.Contains(jsonOptions, "omitempty") }
 
 // IsTemplate reports whether a type, named without its package, describes objects that are yet to be made.
 func IsTemplate(name string) bool { return strings.Contains(name, "Template") }

@@ -13,7 +13,7 @@ import (
 func (x *executor) walked(slice, index ssa.Value) *Value {
 	v := x.value(slice)
 	if x.loop != nil && x.loop.Walks == nil && x.countsPasses(index) {
-		x.loop.Walks = x.lib.Walks(x.Func, v, false)
+		x.loop.Walks, x.loop.slice = x.lib.Walks(x.Func, v, false), v
 	}
 	return v
 }
@@ -47,6 +47,7 @@ func (f *Func) accumulated(place, v *Value) *Value {
 	for loop := f.loop; loop != nil; loop = loop.Parent {
 		switch {
 		case loop.Walks == nil || !place.fixedBefore(loop.Start):
+		case place.Indexed() && place.Within(loop.slice): // each pass has an element of its own
 		case v.Kind == summary.Record && len(v.Fields) > 0 && v.Fields[0].Name == entryValue.Name:
 			entry := f.Read(place)
 			if value := f.lib.Accumulates(f, v.Args[1], loop, writesTo(place), entry, f.Part(entry, entryValue)); value != v.Args[1] {

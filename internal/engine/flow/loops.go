@@ -17,7 +17,9 @@ type Loop struct {
 	// Walks is what the library wants to remember of the collection that the loop walks, or nil.
 	Walks *Value
 
-	pass int
+	// slice is the one that it walks, if any.
+	slice *Value
+	pass  int
 }
 
 // A region is a natural loop, or the whole function.

@@ -18,6 +18,8 @@ type Struct struct {
 	// Standalone is set on a struct that is in none of its package's objects, if there are any, it has a kind of its own or it is an error.
 	Standalone       bool
 	Optional, Filled []string
+	// Nullable fields may be null in a stored object, even if they are required.
+	Nullable []string
 	// Ordinary is set on a struct that is no API struct, and only has Holders.
 	Ordinary bool
 	Holders  []string
@@ -133,6 +135,9 @@ func (m *Struct) readFields(fields *ast.StructType, info *types.Info, defaulted 
 		required := !hasMarker(doc, "kubebuilder:validation:Optional") &&
 			(hasMarker(doc, "kubebuilder:validation:Required") || hasMarker(doc, "required", "k8s:required") && !hasMarker(doc, "optional"))
 		for _, name := range field.Names {
+			if hasMarker(doc, "nullable") {
+				m.Nullable = append(m.Nullable, name.Name)
+			}
 			if required || hasMarker(doc, "default", "kubebuilder:default") || defaulted[info.Defs[name]] {
 				m.Filled = append(m.Filled, name.Name)
 			} else if optional {

@@ -19,6 +19,9 @@ const (
 	UpdateStatus   = "Status().Update"
 	PatchStatus    = "Status().Patch"
 	CreateOrUpdate = "CreateOrUpdate"
+	// The object of these two is an apply configuration.
+	Apply       = "Apply"
+	ApplyStatus = "Status().Apply"
 )
 
 // A Request is a Requested event. It comes before any effect on the object.
@@ -45,10 +48,9 @@ func RequestOf(f *flow.Func, e *flow.Event) Request {
 }
 
 // WritesStatus reports whether the request goes to the status subresource.
-func (r Request) WritesStatus() bool { return r.Verb == UpdateStatus || r.Verb == PatchStatus }
-
-// Selected is the Text of a fetched list whose items matched a label selector, or may have.
-const Selected = "selected"
+func (r Request) WritesStatus() bool {
+	return r.Verb == UpdateStatus || r.Verb == PatchStatus || r.Verb == ApplyStatus
+}
 
 var (
 	// FailedField holds the Failed mark of an object that a request has left empty.
@@ -81,19 +83,6 @@ func (m modelled) keyOf(object *flow.Value) key {
 	return key{m.Read(m.Address(object, Meta, namespaceField)), m.Read(m.Address(object, Meta, NameField))}
 }
 
-// options returns the tag and the text of what a Get or List with these options returns.
-func (m modelled) options(first int) (tag, text string) {
-	tag = Fetched
-	for _, arg := range m.spread()[first:] {
-		if !arg.Marked(option) || !kube.IgnoresLabels(arg.Text) {
-			text = Selected
-		} else if arg.Text == kube.NoDeepCopy && m.Holds(arg.Args[0]) == bdd.True {
-			tag = Cached
-		}
-	}
-	return tag, text
-}
-
 func (m modelled) clientGet() *flow.Value {
 	name, object, ok := key{m.Part(m.Args[2], namespaceField), m.Part(m.Args[2], NameField)}, m.Args[3], m.Maybe()
 	tag, _ := m.options(4)
@@ -104,22 +93,10 @@ func (m modelled) clientGet() *flow.Value {
 	return m.requestError(ok, Get, name, m.Part(object, flow.TypeName))
 }
 
-func (m modelled) clientList() *flow.Value {
-	list, ok := m.Args[2], m.Maybe()
-	tag, text := m.options(3)
-	m.Acts()
-	m.When(ok, func() {
-		items := m.fetched(tag, list.Type.Element())
-		items.Text, items.Int = text, 1
-		m.Set(list, items)
-	})
-	return m.errorUnless(ok)
-}
-
 func (m modelled) clientWrite() *flow.Value {
 	verb, object, ok := m.Name(), m.Args[2], m.Maybe()
 	m.Acts()
-	if kube.WritesStatus(m.Receiver) {
+	if kube.WritesStatus(m.Receiver, m.Signature) {
 		if namesOtherSubresource(m.Args[0]) || verb != Update && verb != Patch {
 			m.Havoc(object)
 			return nil
@@ -138,10 +115,21 @@ func (m modelled) clientWrite() *flow.Value {
 	if verb != Delete {
 		m.When(ok, func() { m.Set(object, m.echo(object, verb)) })
 	}
-	if verb == Create {
+	if m.creates(verb, object.Type) {
 		return m.errorUnless(ok)
 	}
 	return m.requestError(ok, verb, name, m.Part(object, flow.TypeName))
+}
+
+// creates reports whether a write is one that makes the object if it is absent, and so does not end in NotFound.
+func (m modelled) creates(verb string, t *flow.Type) bool {
+	switch verb {
+	case Update, UpdateStatus:
+		return t != nil && kube.CreatesOnUpdate(t.Name)
+	case Patch:
+		return m.appliesPatch()
+	}
+	return verb == Create
 }
 
 func namesOtherSubresource(writer *flow.Value) bool {
@@ -212,19 +200,12 @@ func (m modelled) typedGet() *flow.Value {
 	return m.Tuple(m.typedResult(ok, m.named(m.fetched(Fetched, t.Element()), name)), m.requestError(ok, Get, name, m.String(t.Name)))
 }
 
-func (m modelled) typedList() *flow.Value {
-	t, ok := m.resultType(0), m.Maybe()
-	m.Acts()
-	items := m.fetched(Fetched, t)
-	if m.Part(m.argOfType(kube.ListOptions), metaField(kube.LabelSelectorField, stringType)).Kind != summary.Zero {
-		items.Text = Selected
-	}
-	return m.Tuple(m.Choice(ok, items, m.Unknown(t)), m.errorUnless(ok))
-}
-
 func (m modelled) typedWrite() *flow.Value {
 	t, verb, ok := m.resultType(0), m.Name(), m.Maybe()
 	m.Acts()
+	if verb == Patch && m.appliesPatch() {
+		return m.Tuple(m.Unknown(t), m.errorUnless(ok))
+	}
 	if verb == Patch {
 		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.keyArgs(), m.String(t.Name)))
 	}
@@ -235,6 +216,8 @@ func (m modelled) typedWrite() *flow.Value {
 	err := m.errorUnless(ok)
 	if verb != Create {
 		m.relyOn(object, NameField)
+	}
+	if !m.creates(verb, t) {
 		err = m.requestError(ok, verb, m.keyOf(object), m.String(t.Name))
 	}
 	m.EmitNote(Requested, verb, object, m.Bool(bdd.False))
@@ -255,7 +238,9 @@ func (m modelled) decode() *flow.Value {
 	m.Overwrite(object)
 	// Decoders keep what their target already holds.
 	if object.Type.Has(Object) && m.Read(object).Kind == summary.Zero {
-		m.Set(object, m.fetched(Fetched, object.Type.Element()))
+		content := m.fetched(Fetched, object.Type.Element())
+		content.Text = decoded
+		m.Set(object, content)
 	} else {
 		m.Havoc(object)
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 // InObject reports whether the field belongs to an object, or to a struct that may be inside one.
-func InObject(field *flow.Field) bool { return OfAPI(field) && !field.Owner.Has(List|Standalone) }
+func InObject(field *flow.Field) bool {
+	return field != nil && field.Owner.Has(API|Configuration) && !field.Owner.Has(List|Standalone)
+}
 
 // expose notes a slice or text that is stored in an API object.
 func expose(f *flow.Func, place, v *flow.Value) {

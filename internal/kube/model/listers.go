@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
-	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
 func (m modelled) listerGet() *flow.Value {
@@ -18,18 +17,6 @@ func (m modelled) listerGet() *flow.Value {
 	// A lister has no other error.
 	err := m.Choice(ok, m.Zero(errorType, nil), m.notFound(Get, name, m.String(t.Name)))
 	return m.Tuple(m.Choice(ok, object, m.failedNil()), err)
-}
-
-func (m modelled) listerList() *flow.Value {
-	items := m.listed(m.resultType(0))
-	items.NonNil, items.Int = false, 1
-	if slices.ContainsFunc(m.Args[1:], func(selector *flow.Value) bool { return selector.Text != kube.AllLabels }) {
-		items.Text = Selected
-	}
-	if m.Signature.Results().Len() == 1 {
-		return items
-	}
-	return m.Tuple(items, m.errorUnless(m.Maybe()))
 }
 
 func (m modelled) storeGet() *flow.Value {

@@ -17,6 +17,8 @@ import (
 const (
 	// API is an object, a list of them, or a struct inside one.
 	API summary.Traits = 1 << iota
+	// Configuration is an apply configuration. It goes into an object, and never comes from the server.
+	Configuration
 	// Object is a whole object.
 	Object
 	// List is a list of objects.
@@ -39,6 +41,10 @@ const (
 	Holder
 	// Required is a field of an own type that is not optional, so that its CRD demands it.
 	Required
+	// Omissible is a struct in an own type that a stored object may lack, with all that is required in it.
+	Omissible
+	// KeepsEmpty is a map of an own type that is sent, stored and returned even if it has no entries.
+	KeepsEmpty
 )
 
 // Type implements flow.Library.
@@ -81,6 +87,9 @@ func (l *Library) traits(named *types.Named) (traits summary.Traits) {
 	}
 	if _, ok := named.Underlying().(*types.Struct); !ok {
 		return traits
+	}
+	if kube.IsConfiguration(named.Obj().Name()) {
+		return traits | Configuration
 	}
 	if kube.IsList(named) {
 		traits |= API | List
@@ -168,6 +177,10 @@ func (l *Library) Field(owner types.Type, index int) *flow.Field {
 		field.Name += strconv.Itoa(index)
 	}
 	switch {
+	case field.Type.Is(summary.Struct) && field.Owner.Has(API) && !field.Owner.Has(Object):
+		if traitsOf(l.Markers(kube.Named(owner).Obj()), field.Name) == Optional {
+			field.Traits = Omissible
+		}
 	case !field.Type.Nilable() || !field.Owner.Has(API) && !field.Type.Is(summary.Pointer):
 	case kube.IsBuiltIn(field.Owner.Name):
 		if kube.Omitted(options) {
@@ -181,9 +194,21 @@ func (l *Library) Field(owner types.Type, index int) *flow.Field {
 		if field.Traits = traitsOf(known, field.Name); field.Traits == 0 && known != nil && !known.Ordinary && json != "" && json != "-" {
 			field.Traits = Required
 		}
+		if known != nil && field.Type.Is(summary.Map) && json != "" && json != "-" && !kube.OmitsEmpty(options) {
+			field.Traits |= KeepsEmpty
+		}
 	}
 	l.fields[key] = field
 	return field
+}
+
+// FieldNamed returns a direct field of a named struct, or of what a pointer points to, or nil.
+func (l *Library) FieldNamed(owner types.Type, name string) *flow.Field {
+	member, indices, _ := types.LookupFieldOrMethod(owner, true, nil, name)
+	if _, isField := member.(*types.Var); !isField || len(indices) != 1 {
+		return nil
+	}
+	return l.Field(owner, indices[0])
 }
 
 var (
@@ -222,6 +247,8 @@ func traitsOf(m *markers.Struct, field string) summary.Traits {
 	case m == nil:
 	case slices.Contains(m.Holders, field):
 		return Holder
+	case slices.Contains(m.Nullable, field):
+		return Optional
 	case slices.Contains(m.Filled, field):
 		return Filled
 	case slices.Contains(m.Optional, field):

@@ -41,6 +41,30 @@ func (p *Package) ImportedHandlers(f *flow.Func) []ImportedHandler {
 	return p.deleteHandlers().imported[f.SSA]
 }
 
+// noteRegistrations gives their role to the handlers that reach a library through a variable, a parameter or a result.
+func (p *Package) noteRegistrations(fn *ssa.Function) {
+	note := func(v ssa.Value, role kube.Role) {
+		if _, isFunc := v.Type().Underlying().(*types.Signature); isFunc && role != 0 && !p.InTest(fn.Pos()) {
+			for _, handler := range p.Calls.Functions(v) {
+				// Whether a tombstone reaches it depends on the filters before it.
+				p.roles[handler] |= role &^ kube.DeleteHandler
+			}
+		}
+	}
+	for instr := range ssautil.Instrs(fn) {
+		switch instr := instr.(type) {
+		case *ssa.Store:
+			note(instr.Val, roleOfField(instr.Addr))
+		case *ssa.Call:
+			if callee := ssautil.Callee(instr.Common()); callee != nil {
+				for _, arg := range instr.Call.Args {
+					note(arg, kube.ArgumentRole(callee))
+				}
+			}
+		}
+	}
+}
+
 func (p *Package) deleteHandlers() *handlers {
 	if p.handlers == nil {
 		p.handlers = &handlers{map[*ssa.Function]bool{}, map[*ssa.Function][]ImportedHandler{}}
@@ -52,7 +76,7 @@ func (p *Package) deleteHandlers() *handlers {
 func (p *Package) findHandlers(f *flow.Func) {
 	for instr := range ssautil.Instrs(f.SSA) {
 		store, ok := instr.(*ssa.Store)
-		if !ok || ssautil.FieldName(store.Addr) != kube.FilterField && ssautil.FieldName(store.Addr) != kube.DeleteField || roleOfField(store.Addr) == 0 || p.InTest(f.SSA.Pos()) {
+		if !ok || ssautil.FieldName(store.Addr) != kube.FilterField && ssautil.FieldName(store.Addr) != kube.DeleteField || roleOfField(store.Addr) == 0 || roleOfField(store.Addr)&kube.TypedDeleteHandler != 0 || p.InTest(f.SSA.Pos()) {
 			continue
 		}
 		filter := filterBefore(store.Addr.(*ssa.FieldAddr).X, 0)

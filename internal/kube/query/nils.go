@@ -49,9 +49,9 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 			if likely := f.And(e.Cond, unlikely(f).Not()); likely == bdd.False || f.Surely(f.And(likely, w.Cond), e.Cond) != bdd.False {
 				w.Origin = c.Value.Trail
 			}
-		case model.IsFetched(f, c.Value) && !alwaysSet(c.Value):
+		case model.IsFetched(f, c.Value) && !model.AlwaysSet(c.Value):
 			w.Origin = originOf(c.Value, e)
-		case c.Echo != nil && c.Value.Kind == summary.Fresh && w.Cond == c.Cond:
+		case c.Echo != nil && c.Value.Kind == summary.Fresh && w.Cond == c.Cond && !model.ComesBackEmpty(c.Echo):
 			w.Origin, c.Echo = c.Echo.Trail, nil
 		}
 		if c.Echo != nil {
@@ -149,26 +149,4 @@ func originOf(v *flow.Value, e *flow.Event) *flow.Trail {
 		return &flow.Trail{Site: summary.Site{Pos: e.Instr.Pos()}, Text: "the field %s may hold any stored object", Subject: model.HolderOf(v).Name}
 	}
 	return &flow.Trail{Site: summary.Site{Pos: root.Source.Pos()}, Text: "%s may be any stored object: the callers are not known", Subject: root.Text}
-}
-
-// alwaysSet reports whether a field of a fetched object is never nil.
-func alwaysSet(v *flow.Value) bool {
-	path, root := v.Path(), v.Root()
-	field := v.Field()
-	switch {
-	case field.Traits&model.Filled != 0, field.Owner.Named(kube.Unstructured):
-		return true
-	case field.Traits&model.Required != 0:
-		// A new object has no status, whatever that demands.
-		return field.Type.Is(summary.Map) && !slices.ContainsFunc(path, func(outer *flow.Field) bool { return outer.Name == kube.StatusField })
-	case field.Name == kube.RequestsField && len(path) > 2 && path[len(path)-3].Owner.Named(kube.VolumeClaim):
-		return root.Kind == summary.Mark // validation demands a size
-	case field.Traits&model.ServerDefault != 0:
-		return !slices.ContainsFunc(path, func(outer *flow.Field) bool {
-			return outer.Owner.Name != "" && kube.SkipsDefaults(outer.Owner.Name, field.Owner.Name)
-		})
-	case field.Name != kube.LabelsField || len(path) < 2 || slices.ContainsFunc(path[:len(path)-2], func(outer *flow.Field) bool { return outer.Name != kube.ItemsField }):
-		return false
-	}
-	return root.Kind == summary.Mark && root.Text == model.Selected || root.Type.Named(kube.Namespace) || path[len(path)-2].Owner.Named(kube.Namespace)
 }

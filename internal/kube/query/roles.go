@@ -20,6 +20,9 @@ func (p *Package) findRoles() {
 			p.roles[f.SSA] = kube.MethodRole(method)
 		}
 	}
+	for _, f := range p.Funcs {
+		p.noteRegistrations(f.SSA)
+	}
 	for fn, uses := range p.Calls.Uses() {
 		for _, use := range uses {
 			p.roles[fn] |= roleOfUse(use)

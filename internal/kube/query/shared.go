@@ -16,7 +16,7 @@ func (p *Package) SharedOrigin(f *flow.Func, v *flow.Value) *flow.Trail {
 	case root.Marked(model.Cached) && v.Hops() >= int(root.Int):
 		return root.Trail
 	case root.Kind != summary.Input || int(root.Int) >= len(f.SSA.Params) || root.Int == 0 && f.SSA.Signature.Recv() != nil:
-	case p.isHandler(f) && (root.Type.Has(model.Object) || root.Type.Is(summary.Interface) && !root.Type.Named("context.Context")),
+	case p.isHandler(f) && (root.Type.Has(model.Object) || root.Type.Named(kube.DeletedObject) && v != root || root.Type.Is(summary.Interface) && !root.Type.Named("context.Context")),
 		f.Open() && root.Type != nil && kube.IsInformerEvent(root.Type.Name) && v != root:
 		return &flow.Trail{Site: summary.Site{Pos: root.Source.Pos()}, Text: "%s comes from the informer, which does not copy it", Subject: root.Text}
 	}

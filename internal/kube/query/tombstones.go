@@ -73,3 +73,27 @@ func hangsOnVerdict(f *flow.Func, object *flow.Value, c flow.Cond) bool {
 		return f.Implies(c, e.Cond) && isOpen(f.And(missed, e.Cond)) && !isOpen(c)
 	})
 }
+
+// DeletedDereferences lists the dereferences at which a typed handler or filter panics if the informer has no copy of a deleted object.
+func (p *Package) DeletedDereferences(f *flow.Func) (panics []*flow.Event) {
+	role := p.roles[f.SSA]
+	if role&kube.TypedDeleteHandler == 0 || len(f.SSA.Params) == 0 {
+		return nil
+	}
+	object, missed := HandledObject(f), bdd.True
+	if given := f.SSA.Params[len(f.SSA.Params)-1].Type(); kube.TypeName(given) == kube.DeletedObject {
+		missed = f.Nil(f.Part(object, p.library.FieldNamed(given, kube.MissedField))).Not()
+		object = f.Part(object, p.library.FieldNamed(given, kube.DeletedField))
+	} else if role&kube.Filter == 0 {
+		return nil
+	}
+	missed = f.And(missed, f.Nil(object))
+	for e := range f.All(flow.Deref) {
+		for _, c := range f.Cases(e.Args[0], f.And(e.Cond, missed)) {
+			if c.Value == object && f.Surely(c.Cond, e.Cond) != bdd.False && !vetted(f, e, object) {
+				missed, panics = f.And(missed, c.Cond.Not()), append(panics, e)
+			}
+		}
+	}
+	return panics
+}

@@ -26,6 +26,7 @@ type Reading struct {
 	Pos  token.Pos
 }
 
+// Readings lists those that may bear on an op, on the paths of under.
 func Readings(f *flow.Func, p Patch, o Op, under flow.Cond) (found []Reading) {
 	objects := p.targets(f, o)
 	add := func(r Reading) {
@@ -120,6 +121,7 @@ func wirePath(v *flow.Value) string {
 	return ""
 }
 
+// Absent returns the condition under which the stored object lacks the field.
 func (r Reading) Absent(f *flow.Func) flow.Cond {
 	if r.value.Type.Is(summary.Pointer) {
 		return f.Nil(r.value)
@@ -186,7 +188,7 @@ func (r Reading) StandsInFor(s query.Scope, p Patch, o Op, under flow.Cond) bool
 		return false
 	}
 	for i := range owner.Underlying().(*types.Struct).NumFields() {
-		if field := s.Field(owner, i); field.JSON == name && field.Traits == model.Optional {
+		if field := s.Field(owner, i); field.JSON == name && field.Traits&^model.KeepsEmpty == model.Optional {
 			sibling := Reading{value: f.Part(r.value.Parent(), field), time: r.time}
 			return f.Overlap(under, sibling.Absent(f))
 		}

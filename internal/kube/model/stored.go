@@ -1,0 +1,68 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+)
+
+// Texts of the mark of a fetched object or list.
+const (
+	// selected items matched a label selector, or may have.
+	selected = "selected"
+	// decoded objects may not have passed the server's validation, as in a webhook.
+	decoded = "decoded"
+)
+
+// AlwaysSet reports whether a field of a fetched object is never nil.
+func AlwaysSet(v *flow.Value) bool {
+	path, root := v.Path(), v.Root()
+	field := v.Field()
+	switch {
+	case field.Traits&Filled != 0, field.Owner.Named(kube.Unstructured):
+		return true
+	case field.Traits&Required != 0:
+		// A new object has no status, whatever that demands.
+		return field.Type.Is(summary.Map) && !mayLackOwner(v) && !slices.ContainsFunc(path, func(outer *flow.Field) bool { return outer.Name == kube.StatusField })
+	case field.Name == kube.RequestsField && len(path) > 2 && path[len(path)-3].Owner.Named(kube.VolumeClaim):
+		return root.Kind == summary.Mark // validation demands a size
+	case field.Traits&ServerDefault != 0:
+		return !slices.ContainsFunc(path, func(outer *flow.Field) bool {
+			return outer.Owner.Name != "" && kube.SkipsDefaults(outer.Owner.Name, field.Owner.Name)
+		})
+	}
+	return field.Name == kube.LabelsField && len(path) > 1 && hasLabels(root, path[:len(path)-2], path[len(path)-2].Owner)
+}
+
+// mayLackOwner reports whether a stored object may lack the struct that v is a field of. Behind a pointer, that would show.
+func mayLackOwner(v *flow.Value) bool {
+	for v = v.Parent(); v.Field() != nil && v.Field() != flow.Content; v = v.Parent() {
+		if v.Field().Traits&Omissible != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// hasLabels reports whether what a path leads to from a fetched object or list is sure to have labels.
+func hasLabels(root *flow.Value, path []*flow.Field, holder *flow.Type) bool {
+	isStored := root.Kind == summary.Mark && root.Text != decoded
+	if len(path) > 0 && path[0].Name == kube.ItemsField {
+		path = path[1:]
+	}
+	switch len(path) {
+	case 0:
+		return isStored && (root.Text == selected || root.Type != nil && kube.AlwaysLabelled(root.Type.Name) || holder != nil && kube.AlwaysLabelled(holder.Name)) ||
+			root.Type.Named(kube.Namespace) || holder.Named(kube.Namespace)
+	case 2:
+		return isStored && path[1].Name == kube.TemplateField && kube.LabelsTemplate(path[0].Owner.Name)
+	}
+	return false
+}
+
+// ComesBackEmpty reports whether a map in the server's answer is empty, and not nil, if it was sent so.
+func ComesBackEmpty(echo *flow.Value) bool {
+	return echo.Home != nil && echo.Home.Field() != nil && echo.Home.Field().Traits&KeepsEmpty != 0
+}
