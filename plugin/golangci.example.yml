@@ -13,7 +13,11 @@ linters:
         settings:
           enable: [] # analyzer/category, or all
           disable: [] # analyzer or analyzer/category; wins over enable
+          only: [] # if set, just these names
           exclude: [] # paths from the module's root, such as hack/ or "**/fake"
+          min-severity: note # hide findings below it: error, warning or note
+          severity: {} # such as {notfound/get: note}
+          overrides: [] # such as [{paths: [hack], disable: [nilmap]}]
           tests: false # also report findings in test files
           # Library functions, as import/path.Func or import/path.Type.Method.
           model:

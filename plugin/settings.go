@@ -13,6 +13,8 @@ const (
 	testKey        = "tests"
 	modelKey       = "model"
 	minSeverityKey = "min-severity"
+	severityKey    = "severity"
+	overridesKey   = "overrides"
 )
 
 // decodeSettings reads the YAML values that golangci-lint hands over, with keys in lower case.
@@ -23,12 +25,16 @@ func decodeSettings(inline any) (settings.Settings, error) {
 }
 
 func decodeMapping(s *settings.Settings, name, prefix string, value any) error {
+	return eachPair(name, value, func(key string, value any) error { return decodeOption(s, prefix+key, value) })
+}
+
+func eachPair(name string, value any, decode func(key string, value any) error) error {
 	mapping, ok := value.(map[string]any)
 	if !ok && value != nil {
 		return fmt.Errorf("%s: want keys with values, not %v", name, value)
 	}
 	for _, key := range slices.Sorted(maps.Keys(mapping)) {
-		if err := decodeOption(s, prefix+key, mapping[key]); err != nil {
+		if err := decode(key, mapping[key]); err != nil {
 			return err
 		}
 	}
@@ -40,10 +46,17 @@ func decodeOption(s *settings.Settings, key string, value any) error {
 	case modelKey:
 		return decodeMapping(s, key, key+".", value)
 	case minSeverityKey:
-		if err := s.MinSeverity.Set(fmt.Sprint(value)); err != nil {
-			return fmt.Errorf("%s: %w", key, err)
-		}
-		return nil
+		return decodeSeverity(&s.MinSeverity, key, value)
+	case severityKey:
+		s.Severities = map[string]settings.Severity{}
+		return eachPair(key, value, func(name string, value any) error {
+			var severity settings.Severity
+			err := decodeSeverity(&severity, name, value)
+			s.Severities[name] = severity
+			return err
+		})
+	case overridesKey:
+		return decodeOverrides(s, value)
 	case testKey:
 		var ok bool
 		if s.Tests, ok = value.(bool); !ok {
@@ -51,8 +64,33 @@ func decodeOption(s *settings.Settings, key string, value any) error {
 		}
 		return nil
 	}
-	known := []string{testKey, modelKey, minSeverityKey}
-	for _, list := range s.Lists() {
+	return decodeAmong(s.Lists(), key, value, testKey, modelKey, minSeverityKey, severityKey, overridesKey)
+}
+
+func decodeSeverity(severity *settings.Severity, key string, value any) error {
+	if err := severity.Set(fmt.Sprint(value)); err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	return nil
+}
+
+func decodeOverrides(s *settings.Settings, value any) error {
+	items, ok := value.([]any)
+	if !ok && value != nil {
+		return fmt.Errorf("%s: want a list, not %v", overridesKey, value)
+	}
+	s.Overrides = make([]settings.Override, len(items))
+	for i, item := range items {
+		if err := eachPair(overridesKey, item, func(key string, value any) error { return decodeAmong(s.Overrides[i].Lists(), key, value) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decodeAmong decodes the list that has the key. known are the other keys that could be meant.
+func decodeAmong(lists []settings.List, key string, value any, known ...string) error {
+	for _, list := range lists {
 		if list.Key == key {
 			return decodeList(list, value)
 		}

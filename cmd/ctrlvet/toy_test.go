@@ -24,7 +24,7 @@ import (
 //
 // The finding spans the code on the comment's line. Each pair is an edit of the fix: it replaces the
 // first "old" on that line, or else in the file, or with a leading "+" inserts after it.
-// A finding is fixed once the first "old" is gone from its line.
+// A finding is fixed once the first "old" is gone from its line. The message "quiet" makes it a note.
 func toyMain() {
 	os.Exit(cli.Main(os.Args[1:], []*analysis.Analyzer{
 		directive.Analyzer,
@@ -102,6 +102,10 @@ func reportToy(pass *analysis.Pass, comment *ast.Comment, category, arguments st
 	}
 	if len(fix.TextEdits) > 0 {
 		finding.SuggestedFixes = []analysis.SuggestedFix{fix}
+	}
+	if message == "quiet" {
+		rule.Report(pass, rule.Diagnostic{Diagnostic: finding, Severity: rule.Note})
+		return
 	}
 	pass.Report(finding)
 }

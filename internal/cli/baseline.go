@@ -8,7 +8,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
-// matchBaseline reports which of the found entries are known, and counts the stale ones in o.
+// matchBaseline reports which of the found entries are known, and lists the stale ones in o.
 func (c *checker) matchBaseline(o *outcome, found []baseline.Entry) []bool {
 	if len(c.known) == 0 {
 		return make([]bool, len(found))
@@ -16,9 +16,10 @@ func (c *checker) matchBaseline(o *outcome, found []baseline.Entry) []bool {
 	known := slices.DeleteFunc(slices.Clone(c.known), func(e baseline.Entry) bool { return e.Analyzer == skipped })
 	tree := baseline.NewTree(o.Result, c.settings.Excludes)
 	isKnown, left := baseline.Match(known, found, tree)
+	partlyChecked := partlyCheckedFiles(o.Result)
 	for _, entry := range left {
-		if c.wants(entry.Analyzer, entry.Category) && tree.Covers(entry) {
-			o.stale++
+		if file := tree.File(entry); c.wants(entry.Analyzer, entry.Category, file) && tree.Covers(entry) && !partlyChecked[file] {
+			o.stale = append(o.stale, entry)
 		}
 	}
 	return isKnown
@@ -39,12 +40,40 @@ func (c *checker) recordBaseline(o *outcome) error {
 	return nil
 }
 
-func (c *checker) noteBaseline(o *outcome) {
+// dropStale rewrites the baseline without its stale entries.
+func (c *checker) dropStale(o *outcome) error {
+	if len(o.Problems) > 0 {
+		notef("%s was not pruned, as some packages could not be checked", c.baseline)
+		return nil
+	}
+	copies := map[baseline.Entry]int{}
+	for _, entry := range o.stale {
+		copies[entry]++
+	}
+	kept := slices.DeleteFunc(slices.Clone(c.known), func(entry baseline.Entry) bool {
+		copies[entry]--
+		return copies[entry] >= 0
+	})
+	if len(o.stale) > 0 {
+		if err := baseline.Write(c.baseline, kept); err != nil {
+			return err
+		}
+	}
+	notef("dropped %s from %s", output.Count(len(o.stale), "stale entry", "stale entries"), c.baseline)
+	o.stale = nil
+	return nil
+}
+
+// noteHidden says how many findings are left out as known.
+func (c *checker) noteHidden(o *outcome) {
 	hidden := output.Count(o.hidden, "known finding", "known findings")
 	switch {
-	case o.stale > 0:
-		notef("%s hides %s and has %s; -write-baseline drops them", c.baseline, hidden, output.Count(o.stale, "stale entry", "stale entries"))
+	case len(o.stale) > 0:
+		notef("%s hides %s and has %s; -prune-baseline or -write-baseline drops them", c.baseline, hidden, output.Count(len(o.stale), "stale entry", "stale entries"))
 	case o.hidden > 0:
 		notef("%s hides %s", c.baseline, hidden)
+	}
+	if o.old > 0 {
+		notef("-new-from-rev hides %s that %s has too", output.Count(o.old, "finding", "findings"), c.newFromRev)
 	}
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -14,10 +14,10 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 	"github.com/ctrlvet/ctrlvet/internal/check/directive"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/cli/revision"
 	"github.com/ctrlvet/ctrlvet/internal/cli/staticcheck"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
 	"github.com/ctrlvet/ctrlvet/internal/report/baseline"
-	"github.com/ctrlvet/ctrlvet/internal/report/output"
 )
 
 // A checker is one run of the main command.
@@ -28,6 +28,10 @@ type checker struct {
 	driver driver.Config
 	// known are the entries of -baseline.
 	known []baseline.Entry
+	files namedFiles
+	// revision is that of -new-from-rev, and earlier has its findings once they are needed.
+	revision *revision.Revision
+	earlier  *baseline.Earlier
 }
 
 func (p program) check(args []string) (int, error) {
@@ -42,6 +46,9 @@ func (p program) check(args []string) (int, error) {
 	if err := c.configure(); err != nil {
 		return 0, err
 	}
+	if err := c.prepareComparisons(); err != nil {
+		return 0, usageError{err}
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process
@@ -54,11 +61,16 @@ func (p program) check(args []string) (int, error) {
 	case c.writeBaseline != "":
 		err = c.recordBaseline(result)
 	case c.diff:
+		stop()
 		err = c.printDiff(result)
 	case c.fix:
 		result, err = c.applyFixes(ctx, result)
 	}
-	if err != nil {
+	if err == nil && c.pruneBaseline != "" {
+		err = c.dropStale(result)
+	}
+	// From here on a signal has nothing to undo, and must end a run whose reader is slow.
+	if stop(); err != nil {
 		return 0, err
 	}
 	return c.report(result)
@@ -68,14 +80,16 @@ func (c *checker) configure() (err error) {
 	if c.dir, err = os.Getwd(); err != nil {
 		return err
 	}
-	if c.settings, err = resolveSettings(c.options, c.dir, c.offered()); err != nil {
-		return err
+	if err := c.addConfiguration(c.dir, c.offered()); err != nil {
+		return usageError{err}
 	}
+	c.replaceFiles()
 	// The threshold applies after the baseline, whose entries below it are not stale.
 	forAnalyzers := c.settings
 	forAnalyzers.MinSeverity = ""
 	settings.Set(forAnalyzers)
-	key, err := json.Marshal(cacheRelevant(forAnalyzers))
+	forAnalyzers.ConfigDir = ""
+	key, err := json.Marshal(forAnalyzers)
 	if err != nil {
 		return err
 	}
@@ -89,28 +103,31 @@ func (c *checker) configure() (err error) {
 		Whole:       rule.Staticcheck(c.settings, staticcheck.Analyzers()),
 		SettingsKey: string(key),
 	}
+	if len(c.settings.Exclude)+len(c.settings.Overrides) > 0 {
+		c.driver.SettingsDir = c.settings.ConfigDir
+	}
 	if len(c.driver.Whole) == 0 && !slices.ContainsFunc(c.driver.Analyzers, findsBugs) {
 		return usagef("every analyzer is disabled, so there is nothing to check")
-	}
-	if c.writeBaseline != "" {
-		if err := baseline.CheckTarget(c.writeBaseline); err != nil {
-			return usageError{err}
-		}
-	}
-	if c.baseline != "" {
-		if c.known, err = baseline.Read(c.baseline); err != nil {
-			return usageError{err}
-		}
 	}
 	return nil
 }
 
-// cacheRelevant leaves out the checkout's path where it changes nothing.
-func cacheRelevant(s settings.Settings) settings.Settings {
-	if len(s.Exclude) == 0 {
-		s.ConfigDir = ""
+// prepareComparisons finds the mistakes in baselines and revisions before the work starts.
+func (c *checker) prepareComparisons() (err error) {
+	if c.writeBaseline != "" {
+		return baseline.CheckTarget(c.writeBaseline)
 	}
-	return s
+	if c.baseline != "" {
+		if c.known, err = baseline.Read(c.baseline); err != nil {
+			return err
+		}
+	}
+	if c.newFromRev != "" {
+		if c.revision, err = revision.Find(context.Background(), c.dir, c.newFromRev); err != nil {
+			return fmt.Errorf("-new-from-rev: %w", err)
+		}
+	}
+	return nil
 }
 
 func findsBugs(a *analysis.Analyzer) bool { return a != directive.Analyzer && a.Name != skipped }
@@ -123,61 +140,14 @@ func (c *checker) ruleNamed(name string) *rule.Rule {
 	return nil
 }
 
-// wants reports whether the run looks for an analyzer's findings in a category, or without one for any.
-func (c *checker) wants(analyzer, category string) bool {
+// wants reports whether the run looks in a file for an analyzer's findings in a category.
+func (c *checker) wants(analyzer, category, file string) bool {
 	r := c.ruleNamed(analyzer)
-	switch {
-	case r == nil:
-		return slices.ContainsFunc(c.driver.Whole, func(a *analysis.Analyzer) bool { return a.Name == analyzer })
-	case category == "":
-		return r.On(c.settings)
-	}
-	return r.Reports(c.settings, category)
-}
-
-// An outcome is a driver's result, with the findings that the user is to see.
-type outcome struct {
-	*driver.Result
-	shown []output.Finding
-	// hidden and stale count the entries of the baseline that were found, and that are no more.
-	hidden, stale int
-	// fixFailed is set if a fix could not be applied, and running again will not do.
-	fixFailed bool
-}
-
-func (o *outcome) shownFindings() []driver.Finding {
-	var findings []driver.Finding
-	for _, f := range o.shown {
-		findings = append(findings, f.Finding)
-	}
-	return findings
-}
-
-func (c *checker) analyse(ctx context.Context) (*outcome, error) {
-	config := c.driver
-	progress := startProgress()
-	config.Progress = progress.update
-	result, err := driver.Run(ctx, config)
-	progress.stop()
-	if ctx.Err() != nil {
-		return nil, errors.New("interrupted")
-	}
-	if err != nil {
-		return nil, explainPatterns(err, c.patterns)
-	}
-
-	o := &outcome{Result: result}
-	findings := c.fileUnusedDirectives(result)
-	entries := baseline.Entries(findings)
-	isKnown := c.matchBaseline(o, entries)
-	for i, fingerprint := range baseline.Fingerprints(entries) {
-		if isKnown[i] {
-			o.hidden++
-			continue
+	if r == nil {
+		if !slices.ContainsFunc(c.driver.Whole, func(a *analysis.Analyzer) bool { return a.Name == analyzer }) {
+			return false
 		}
-		if f := findings[i]; f.Analyzer == skipped || !f.Severity.Below(c.settings.MinSeverity) {
-			o.shown = append(o.shown, output.Finding{Finding: f, Fingerprint: fingerprint})
-		}
+		r = &rule.Rule{Name: analyzer}
 	}
-	return o, nil
+	return r.ReportsIn(c.settings, category, file)
 }

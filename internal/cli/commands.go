@@ -28,24 +28,30 @@ func (p program) explain(args []string) error {
 	if len(args) != 1 {
 		return usagef("usage: ctrlvet explain NAME, with a name from ctrlvet list")
 	}
-	name, _, hasCategory := strings.Cut(args[0], "/")
+	name, category, hasCategory := strings.Cut(args[0], "/")
 	var known []string
 	for _, analyzer := range p.offered() {
 		if analyzer.Name != name {
 			known = append(known, analyzer.Name)
+			if r := rule.Of(analyzer); r != nil {
+				for _, c := range r.Categories {
+					known = append(known, r.Name+"/"+c.Name)
+				}
+			}
 			continue
 		}
 		if hasCategory {
 			if err := rule.CheckIgnored(args[0]); err != nil {
 				return usageError{err}
 			}
+			return printText(catalog.ExplainCategory(analyzer, category))
 		}
 		return printText(catalog.Explain(analyzer))
 	}
 	if name == "staticcheck" {
 		return usagef("staticcheck is a set of checks; name one, as in ctrlvet explain SA1019")
 	}
-	return usageError{suggest.Unknown("analyzer", name, known)}
+	return usagef("%w (see ctrlvet list)", suggest.Unknown("analyzer", name, known))
 }
 
 func cleanCache(args []string) error {

@@ -14,6 +14,7 @@ import (
 
 const (
 	formatText   = "text"
+	formatPretty = "pretty"
 	formatJSON   = "json"
 	formatSARIF  = "sarif"
 	formatGitHub = "github"
@@ -26,9 +27,12 @@ type options struct {
 	// given holds the names of the flags that were set.
 	given map[string]bool
 
-	tags, config, format         string
-	baseline, writeBaseline      string
-	json, fix, diff, showVersion bool
+	tags, config, format          string
+	baseline, writeBaseline       string
+	pruneBaseline, newFromRev     string
+	failOn                        settings.Severity
+	json, fix, diff, showVersion  bool
+	notes, allModules, noBaseline bool
 }
 
 func (o *options) flags() *flag.FlagSet {
@@ -37,10 +41,16 @@ func (o *options) flags() *flag.FlagSet {
 	o.settings.AddFlags(flags)
 	flags.StringVar(&o.tags, "tags", "", "build `tags`, as for go build")
 	flags.StringVar(&o.config, "config", "", "read this `file` instead of the nearest .ctrlvet.yml")
-	flags.StringVar(&o.format, "format", formatText, "print findings in this `format`: text, json, sarif or github")
+	flags.StringVar(&o.format, "format", formatText, "print findings in this `format`: text, pretty, json, sarif or github")
 	flags.BoolVar(&o.json, "json", false, "the same as -format=json")
+	flags.BoolVar(&o.notes, "notes", false, "on a terminal and with -format=pretty, show each note in full")
+	flags.Var(&o.failOn, "fail-on", "exit with 3 only for findings of at least this `severity`: error, warning or note")
+	flags.BoolVar(&o.allModules, "all-modules", false, "check every module below the current directory")
+	flags.StringVar(&o.newFromRev, "new-from-rev", "", "report only findings that this git `revision` does not have")
 	flags.StringVar(&o.baseline, "baseline", "", "report only findings that are not in this `file`")
 	flags.StringVar(&o.writeBaseline, "write-baseline", "", "write the findings to this `file` instead of reporting them")
+	flags.StringVar(&o.pruneBaseline, "prune-baseline", "", "like -baseline, and drop the stale entries from the `file`")
+	flags.BoolVar(&o.noBaseline, "no-baseline", false, "do without the baseline that the configuration names")
 	flags.BoolVar(&o.fix, "fix", false, "apply the suggested fixes, and report what remains")
 	flags.BoolVar(&o.diff, "diff", false, "print the fixes as a patch instead of applying them")
 	flags.BoolVar(&o.showVersion, "version", false, "print the version")
@@ -52,9 +62,9 @@ func help() string {
 	text.WriteString(`ctrlvet finds bugs in Kubernetes controllers.
 
 Usage:
-  ctrlvet [flags] [packages]         check packages (default ./...)
+  ctrlvet [flags] [packages]         check packages (default ./...), or files
   ctrlvet list                       list the analyzers
-  ctrlvet explain NAME               describe one, with examples
+  ctrlvet explain NAME               describe one with examples, or NAME/CATEGORY
   ctrlvet why FILE:LINE              say what is known at a line, and why it has a finding or none
   ctrlvet compare OLD.json NEW.json  list new and vanished findings of two -json runs
   ctrlvet cache clean                empty the cache
@@ -105,10 +115,10 @@ func flagError(flags *flag.FlagSet, err error) error {
 }
 
 func (o *options) validate() error {
-	if formats := []string{formatText, formatJSON, formatSARIF, formatGitHub}; !slices.Contains(formats, o.format) {
+	if formats := []string{formatText, formatPretty, formatJSON, formatSARIF, formatGitHub}; !slices.Contains(formats, o.format) {
 		return usageError{suggest.Unknown("format", o.format, formats)}
 	}
-	for _, file := range []struct{ flag, name string }{{"config", o.config}, {"baseline", o.baseline}, {"write-baseline", o.writeBaseline}} {
+	for _, file := range []struct{ flag, name string }{{"config", o.config}, {"baseline", o.baseline}, {"write-baseline", o.writeBaseline}, {"prune-baseline", o.pruneBaseline}} {
 		// Without its file, the flag takes the next argument, and might overwrite it.
 		tookNext := strings.HasPrefix(file.name, "-") || strings.HasSuffix(file.name, "...") || strings.HasSuffix(file.name, ".go")
 		if o.given[file.flag] && (file.name == "" || tookNext) {
@@ -124,6 +134,18 @@ func (o *options) validate() error {
 		return usagef("-diff prints a patch, and cannot also print %s", o.format)
 	case o.writeBaseline != "" && (o.fix || o.diff || o.baseline != ""):
 		return usagef("-write-baseline cannot be combined with -fix, -diff or -baseline")
+	case o.given["only"] && len(o.settings.Only) == 0:
+		return usagef("-only needs names from ctrlvet list")
+	case o.given["new-from-rev"] && (o.newFromRev == "" || strings.HasPrefix(o.newFromRev, "-") || strings.HasSuffix(o.newFromRev, "/...")):
+		return usagef("-new-from-rev needs a revision, not %q", o.newFromRev)
+	case o.writeBaseline != "" && o.newFromRev != "":
+		return usagef("-write-baseline records all findings, and cannot be combined with -new-from-rev")
+	case o.pruneBaseline != "" && (o.writeBaseline != "" || o.diff || o.baseline != "" && o.baseline != o.pruneBaseline):
+		return usagef("-prune-baseline cannot be combined with -write-baseline, -diff or another -baseline")
+	case o.noBaseline && o.baseline+o.pruneBaseline != "":
+		return usagef("-no-baseline contradicts -baseline and -prune-baseline")
+	case o.allModules && slices.ContainsFunc(o.patterns, func(pattern string) bool { return pattern != "./..." }):
+		return usagef("-all-modules checks ./... in each module, and takes no other packages")
 	}
 	return nil
 }

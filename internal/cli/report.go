@@ -22,6 +22,8 @@ func (c *checker) report(o *outcome) (int, error) {
 		Findings:  o.shown,
 		Complete:  len(o.Problems) == 0 && !slices.ContainsFunc(o.shown, isSkipped),
 		Analyzers: slices.Concat(c.driver.Analyzers, c.driver.Whole),
+		Notices:   o.Notices,
+		Alone:     o.alone(),
 		Packages:  len(o.Packages),
 		Dir:       c.dir,
 		Version:   c.version,
@@ -37,16 +39,19 @@ func (c *checker) report(o *outcome) (int, error) {
 	for _, notice := range o.Notices {
 		notef("%s", notice)
 	}
+	if r.Alone > 0 && !c.pretty() {
+		notef("%s", output.AloneNotice(r.Alone))
+	}
 	if len(o.Files) > 0 && !slices.ContainsFunc(o.Files, func(file string) bool { return !c.settings.Excludes(file) }) {
 		notef("every file of these packages is excluded, so nothing can be reported")
 	}
-	c.noteBaseline(o)
+	c.noteHidden(o)
 	for _, problem := range r.Problems {
 		notef("could not check %s:\n%s", problem.Package, problem.Err)
 	}
 	for _, f := range o.shown {
 		// Other formats go to files, and would leave the exit status unexplained.
-		if isSkipped(f) && c.format != formatText {
+		if isSkipped(f) && c.format != formatText && c.format != formatPretty {
 			notef("%s: %s", output.Place(c.dir, f.Pos), f.Message)
 		}
 	}
@@ -54,7 +59,8 @@ func (c *checker) report(o *outcome) (int, error) {
 	switch {
 	case !r.Complete || o.fixFailed:
 		return exitUnchecked, nil
-	case len(o.shown) > 0 && c.format != formatJSON:
+	case c.format == formatJSON && !c.given["fail-on"]:
+	case slices.ContainsFunc(o.shown, func(f output.Finding) bool { return !f.Severity.Below(c.failOn) }):
 		return exitFindings, nil
 	}
 	return exitClean, nil
@@ -74,10 +80,15 @@ func (c *checker) print(r output.Report) error {
 	case c.format == formatGitHub:
 		r.Dir = repositoryRoot(c.dir)
 		return output.GitHub(os.Stdout, r)
-	case isTerminal(os.Stdout) && c.writeBaseline == "":
-		return output.Terminal(os.Stdout, r, wantsColour())
+	case c.pretty():
+		return output.Terminal(os.Stdout, r, output.Style{Colour: isTerminal(os.Stdout) && wantsColour(), Notes: c.notes})
 	}
 	return output.Text(os.Stdout, r)
+}
+
+// pretty reports whether findings take the terminal's form.
+func (c *checker) pretty() bool {
+	return (c.format == formatPretty || c.format == formatText && isTerminal(os.Stdout)) && !c.diff && c.writeBaseline == ""
 }
 
 // repositoryRoot is where GitHub resolves paths from, also for a module in a subdirectory.

@@ -19,12 +19,7 @@ func (c *checker) fileUnusedDirectives(result *driver.Result) []driver.Finding {
 			withdrawn[report{r.Misuse.Filename, r.Message, r.Misuse.Line}] = true
 		}
 	}
-	partlyChecked := map[string]bool{}
-	for _, f := range result.Findings {
-		if f.Analyzer == skipped && !isUnused(f) {
-			partlyChecked[f.Pos.Filename] = true
-		}
-	}
+	partlyChecked := partlyCheckedFiles(result)
 	sawImporters := result.WholeModules && len(result.Problems) == 0 && len(partlyChecked) == 0
 	var filed []driver.Finding
 	for _, f := range result.Findings {
@@ -33,11 +28,25 @@ func (c *checker) fileUnusedDirectives(result *driver.Result) []driver.Finding {
 				continue
 			}
 			f.Analyzer, f.Category, f.URL = directive.Analyzer.Name, directive.Unused, directive.Analyzer.URL
-			f.Severity = rule.Of(directive.Analyzer).SeverityOf(directive.Unused)
+			r := rule.Of(directive.Analyzer)
+			if f.Severity = r.Graded(c.settings, directive.Unused, ""); !r.ReportsIn(c.settings, directive.Unused, f.Pos.Filename) {
+				continue
+			}
 		}
 		filed = append(filed, f)
 	}
 	return filed
+}
+
+// partlyCheckedFiles returns those with a skipped function.
+func partlyCheckedFiles(result *driver.Result) map[string]bool {
+	files := map[string]bool{}
+	for _, f := range result.Findings {
+		if f.Analyzer == skipped && !isUnused(f) {
+			files[f.Pos.Filename] = true
+		}
+	}
+	return files
 }
 
 func isUnused(f driver.Finding) bool {

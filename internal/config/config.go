@@ -24,32 +24,48 @@ const (
 	testKey        = "tests"
 	modelKey       = "model"
 	minSeverityKey = "min-severity"
+	severityKey    = "severity"
+	overridesKey   = "overrides"
+	failOnKey      = "fail-on"
+	baselineKey    = "baseline"
+	tagsKey        = "tags"
 )
 
+const maxMegabytes = 16
+
+// A File has the settings, and the options that only the command has.
+type File struct {
+	settings.Settings
+	FailOn settings.Severity
+	// Baseline is a path from the current directory. In the file it starts at the file's own.
+	Baseline string
+	Tags     []string
+}
+
 // Load reads a configuration file and checks it against the analyzers on offer.
-func Load(name string, analyzers []*analysis.Analyzer) (settings.Settings, error) {
-	data, err := textfile.Read(name)
+func Load(name string, analyzers []*analysis.Analyzer) (File, error) {
+	data, err := textfile.ReadAtMost(name, maxMegabytes)
 	if err != nil {
-		return settings.Settings{}, fmt.Errorf("reading the configuration: %w", err)
+		return File{}, fmt.Errorf("reading the configuration: %w", err)
 	}
 	// YAML allows only UTF-8, but an older encoding in a comment is harmless.
 	data = bytes.ToValidUTF8(data, []byte(invalidText))
 	// Text copied from a web page has no-break spaces, which YAML takes for letters.
 	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
 	r := &reader{name: name, lines: strings.Split(string(data), "\n"), analyzers: analyzers, seen: map[string]int{}}
-	if r.settings.ConfigDir, err = filepath.Abs(filepath.Dir(name)); err != nil {
-		return settings.Settings{}, err
+	if r.file.ConfigDir, err = filepath.Abs(filepath.Dir(name)); err != nil {
+		return File{}, err
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return r.settings, nil
+			return r.file, nil
 		} else if err != nil {
-			return settings.Settings{}, r.syntaxError(err, data)
+			return File{}, r.syntaxError(err, data)
 		}
 		if err := r.mapping(document.Content[0], ""); err != nil {
-			return settings.Settings{}, err
+			return File{}, err
 		}
 	}
 }
@@ -60,7 +76,7 @@ type reader struct {
 	name      string
 	lines     []string
 	analyzers []*analysis.Analyzer
-	settings  settings.Settings
+	file      File
 	// seen has the line of each key so far.
 	seen map[string]int
 }
@@ -100,11 +116,15 @@ func (r *reader) syntaxError(err error, data []byte) error {
 
 // mapping reads keys, whose full names start with prefix.
 func (r *reader) mapping(node *yaml.Node, prefix string) error {
+	return r.pairs(node, prefix, r.keys(prefix)[0]+": [...]", func(key, value *yaml.Node) error { return r.entry(prefix, key, value) })
+}
+
+func (r *reader) pairs(node *yaml.Node, prefix, example string, read func(key, value *yaml.Node) error) error {
 	if node = resolve(node); isNull(node) {
 		return nil
 	}
 	if node.Kind != yaml.MappingNode {
-		return r.errorf(node, "want keys with values, such as %q", r.keys(prefix)[0]+": [...]")
+		return r.errorf(node, "want keys with values, such as %q", example)
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], resolve(pair[1])
@@ -112,7 +132,7 @@ func (r *reader) mapping(node *yaml.Node, prefix string) error {
 			return r.errorf(key, "key %q is already set on line %d; merge the two", key.Value, line)
 		}
 		r.seen[prefix+key.Value] = key.Line
-		if err := r.entry(prefix, key, value); err != nil {
+		if err := read(key, value); err != nil {
 			return err
 		}
 	}
@@ -124,17 +144,30 @@ func (r *reader) entry(prefix string, key, value *yaml.Node) error {
 	case modelKey:
 		return r.mapping(value, modelKey+".")
 	case minSeverityKey:
-		if err := r.settings.MinSeverity.Set(value.Value); err != nil {
-			return r.errorf(value, "%s: %w", key.Value, err)
+		return r.severity(&r.file.MinSeverity, key, value)
+	case failOnKey:
+		return r.severity(&r.file.FailOn, key, value)
+	case severityKey:
+		return r.severities(value)
+	case overridesKey:
+		return r.overrides(value)
+	case tagsKey:
+		return r.list(settings.List{Key: tagsKey, Values: &r.file.Tags, Check: checkTags}, value)
+	case baselineKey:
+		if value.ShortTag() != "!!str" || value.Value == "" {
+			return r.errorf(value, "%s: want the name of a file", baselineKey)
+		}
+		if r.file.Baseline = filepath.FromSlash(value.Value); !filepath.IsAbs(r.file.Baseline) {
+			r.file.Baseline = filepath.Join(filepath.Dir(r.name), r.file.Baseline)
 		}
 		return nil
 	case testKey:
-		if value.Decode(&r.settings.Tests) != nil {
+		if value.Decode(&r.file.Tests) != nil {
 			return r.errorf(value, "%s: want true or false", testKey)
 		}
 		return nil
 	}
-	for _, list := range r.settings.Lists() {
+	for _, list := range r.file.Lists() {
 		if list.Key == prefix+key.Value {
 			return r.list(list, value)
 		}
@@ -148,16 +181,25 @@ func (r *reader) entry(prefix string, key, value *yaml.Node) error {
 	return r.errorf(key, "%w", suggest.Unknown("key", key.Value, r.keys(prefix)))
 }
 
+var buildTags = regexp.MustCompile(`^[\pL\d_][\pL\d_. ]*$`)
+
+func checkTags(tags string) error {
+	if !buildTags.MatchString(tags) {
+		return fmt.Errorf("%q is no build tag", tags)
+	}
+	return nil
+}
+
 // keys returns those that may stand in the mapping with the prefix.
 func (r *reader) keys(prefix string) []string {
 	var keys []string
-	for _, list := range r.settings.Lists() {
+	for _, list := range r.file.Lists() {
 		if key, ok := strings.CutPrefix(list.Key, prefix); ok && !strings.Contains(key, ".") {
 			keys = append(keys, key)
 		}
 	}
 	if prefix == "" {
-		keys = append(keys, testKey, modelKey, minSeverityKey)
+		keys = append(keys, testKey, modelKey, minSeverityKey, severityKey, overridesKey, failOnKey, baselineKey, tagsKey)
 	}
 	return keys
 }

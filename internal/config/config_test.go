@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 )
 
-func load(t *testing.T, text string) (settings.Settings, error) {
+func load(t *testing.T, text string) (File, error) {
 	t.Helper()
 	name := filepath.Join(t.TempDir(), "c.yml")
 	if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
@@ -48,6 +46,17 @@ func TestMistakes(t *testing.T) {
 		"enable:\n  nilmap: true":      `c.yml:2: enable: want a list of strings`,
 		"exclude:\n  a\n  b":           `c.yml:2: exclude: want a list of strings`,
 		"exclude:\n  - a\n    - b":     `c.yml:2: exclude: want a list of strings`,
+		"fail-on: eror":                `c.yml:1: fail-on: unknown severity "eror"; want error, warning or note`,
+		"min-severity: [note]":         `c.yml:1: min-severity: unknown severity`,
+		"severity: error":              `c.yml:1: want keys with values`,
+		"severity:\n  nosuch: note":    `c.yml:2: severity: unknown analyzer "nosuch"`,
+		"overrides:\n  paths: [a]":     `c.yml:2: overrides: want a list`,
+		"overrides:\n- enable: all":    `c.yml:2: an override needs "paths"`,
+		"overrides:\n- path: [a]":      `c.yml:2: unknown key "path"; did you mean "paths"?`,
+		"overrides:\n- tests: true":    `c.yml:2: unknown key "tests" in an override`,
+		"baseline: [a]":                `c.yml:1: baseline: want the name of a file`,
+		"tags: [-race]":                `c.yml:1: tags: "-race" is no build tag`,
+		strings.Repeat("#", 16<<20+1):  `c.yml is larger than the limit of 16 MB`,
 		"tests: perhaps":               `c.yml:1: tests: want true or false`,
 		"- nilmap":                     `c.yml:1: want keys with values`,
 		"exclude:\n\t- a":              `c.yml:2: not valid YAML: indent with spaces`,
@@ -56,7 +65,7 @@ func TestMistakes(t *testing.T) {
 		"exclude: [caf\xe9]":           `save the file as UTF-8`,
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %s", text, err, want)
+			t.Errorf("%.80q: got %v, want %s", text, err, want)
 		}
 	}
 }

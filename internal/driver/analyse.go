@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/base/portable"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
@@ -135,6 +136,7 @@ func (a *action) newPass(analyzer *analysis.Analyzer) *analysis.Pass {
 		rule.Listen(pass, func(d rule.Diagnostic) { a.report(analyzer, d) })
 	}
 	a.connectFacts(pass)
+	portable.Use(pass, a.run.roots)
 	if a.unit.Own {
 		owncode.Claim(pass)
 	}
@@ -169,6 +171,7 @@ func (a *action) report(analyzer *analysis.Analyzer, d rule.Diagnostic) {
 	finding.Fixes = slices.DeleteFunc(finding.Fixes, func(fix Fix) bool {
 		return slices.ContainsFunc(fix.Edits, a.editsForeignFile)
 	})
+	finding.rename(a.run.roots.Name)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.unit.Findings = append(a.unit.Findings, finding)

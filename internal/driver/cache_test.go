@@ -235,6 +235,7 @@ func TestMovedCheckoutReportsItsOwnFiles(t *testing.T) {
 	}
 	result := runToy(t, driver.Config{Dir: moved, Patterns: []string{"./top"}})
 	wantFindings(t, result.Result, layeredFindings...)
+	wantEqual(t, "packages analysed again", len(result.analysed), 0)
 	for _, f := range result.Findings {
 		wantEqual(t, "file", f.Pos.Filename, filepath.Join(moved, "top", "top.go"))
 	}

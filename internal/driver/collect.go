@@ -1,10 +1,7 @@
 package driver
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"maps"
-	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
@@ -12,11 +9,13 @@ import (
 
 // collect gathers the result from the processed units.
 func (r *run) collect(graph *load.Graph) (*Result, error) {
-	result := &Result{Notices: graph.Notices, WholeModules: graph.WholeModules, hashes: map[string][sha256.Size]byte{}}
-	checkedFiles := map[string]bool{}
+	result := &Result{Notices: graph.Notices, WholeModules: graph.WholeModules, members: graph.Members, hashes: map[string][sha256.Size]byte{}}
 	reported := map[Problem]bool{}
 	for _, p := range graph.Packages {
 		u := r.units[p.ID]
+		if u.Own && u.Module != nil && u.Module.Dir != "" {
+			result.Roots = append(result.Roots, u.Module.Dir)
+		}
 		// The failure of a library that is not analysed shows in the packages that it blocks.
 		if u.err != nil && (u.Requested || u.plan != nil) {
 			// A test variant mostly fails as its plain package does, which comes first.
@@ -29,7 +28,7 @@ func (r *run) collect(graph *load.Graph) (*Result, error) {
 			continue
 		}
 		for _, f := range u.Findings {
-			if rule.IsRemark(f.Category) {
+			if f.rename(r.roots.File); rule.IsRemark(f.Category) {
 				result.Remarks = append(result.Remarks, f)
 			} else {
 				result.Findings = append(result.Findings, f)
@@ -42,7 +41,7 @@ func (r *run) collect(graph *load.Graph) (*Result, error) {
 		for _, file := range source.Files {
 			result.hashes[file.Name] = file.Hash
 			if u.err == nil {
-				checkedFiles[file.Name] = true
+				result.Files = append(result.Files, file.Name)
 			}
 		}
 	}
@@ -52,10 +51,6 @@ func (r *run) collect(graph *load.Graph) (*Result, error) {
 		}
 		result.Notices = append(result.Notices, err.Error())
 	}
-	result.Findings = sortFindings(result.Findings)
-	slices.SortFunc(result.Problems, func(a, b Problem) int { return cmp.Compare(a.Package, b.Package) })
-	slices.Sort(result.Packages)
-	result.Packages = slices.Compact(result.Packages)
-	result.Files = slices.Sorted(maps.Keys(checkedFiles))
+	result.sort()
 	return result, nil
 }

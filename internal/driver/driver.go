@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"time"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/portable"
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
 )
@@ -32,6 +34,10 @@ type Config struct {
 	Whole []*analysis.Analyzer
 	// SettingsKey stands for all that changes the analyzers' behaviour. It is part of cache keys.
 	SettingsKey string
+	// SettingsDir is where the paths in those settings start, if they have any.
+	SettingsDir string
+	// EachModule says that nested modules get runs of their own, also if a go.work leaves them out.
+	EachModule bool
 	// Progress, if set, is called after each package, by one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -43,6 +49,9 @@ type run struct {
 	plans  plans
 	// key covers what all packages' results depend on.
 	key cache.Key
+	// roots make the file names in keys, facts and findings portable.
+	roots       portable.Roots
+	settingsDir string
 	// units has one for each package, by ID.
 	units map[string]*unit
 }
@@ -60,15 +69,17 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 
 	opened := make(chan *cache.Cache, 1)
 	go func() { opened <- cache.Open() }()
-	graph, err := load.List(ctx, load.Config{Dir: cfg.Dir, Patterns: cfg.Patterns, Tags: cfg.Tags, Tests: cfg.Tests})
+	graph, err := load.List(ctx, load.Config{Dir: cfg.Dir, Patterns: cfg.Patterns, Tags: cfg.Tags, Tests: cfg.Tests, EachModule: cfg.EachModule})
 	if err != nil {
 		return nil, err
 	}
 	r := &run{
-		cache: <-opened,
-		plans: plans,
-		key:   cache.NewHasher().Key(graph.Key()).Text(cfg.SettingsKey).Sum(),
-		units: make(map[string]*unit, len(graph.Packages)),
+		cache:       <-opened,
+		plans:       plans,
+		roots:       graph.Roots,
+		settingsDir: cfg.SettingsDir,
+		key:         cache.NewHasher().Key(graph.Key()).Text(cfg.SettingsKey).Sum(),
+		units:       make(map[string]*unit, len(graph.Packages)),
 	}
 	r.loader = load.NewLoader(graph, r.cache, func(p *load.Package) bool { return r.units[p.ID].plan != nil })
 	progress := progress{report: cfg.Progress}
@@ -80,20 +91,36 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 		}
 	}
 
-	graph.Walk(func(p *load.Package) {
-		if u := r.units[p.ID]; ctx.Err() == nil {
-			r.process(ctx, u)
-			if u.plan != nil {
-				progress.advance()
+	walked := make(chan struct{})
+	go func() {
+		defer close(walked)
+		graph.Walk(func(p *load.Package) {
+			if u := r.units[p.ID]; ctx.Err() == nil {
+				r.process(ctx, u)
+				if u.plan != nil {
+					progress.advance()
+				}
 			}
+		})
+	}()
+	select {
+	case <-walked:
+	case <-ctx.Done():
+		select {
+		case <-walked:
+		case <-time.After(cancelGrace):
 		}
-	})
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	r.cache.Trim()
 	return r.collect(graph)
 }
+
+// cancelGrace is how long a cancelled run waits for its go commands to end. An analyzer can't be
+// stopped, so one that takes longer is left behind.
+const cancelGrace = 250 * time.Millisecond
 
 // newBallast returns memory that the garbage collector counts as live, and so waits longer for,
 // but that is never touched, and so takes up no RAM. While the heap is small and all of it stays

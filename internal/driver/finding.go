@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 
@@ -14,7 +15,7 @@ func resolve(fset *token.FileSet, files []*ast.File, analyzer *analysis.Analyzer
 	finding := Finding{
 		Analyzer: analyzer.Name,
 		Category: d.Category,
-		Severity: d.Severity,
+		Severity: cmp.Or(d.Severity, rule.Warning),
 		Message:  d.Message,
 		Misuse:   fset.Position(d.Misuse),
 		URL:      d.URL,
@@ -39,6 +40,22 @@ func resolve(fset *token.FileSet, files []*ast.File, analyzer *analysis.Analyzer
 		finding.Fixes = append(finding.Fixes, fix)
 	}
 	return finding
+}
+
+// rename changes each file name in f.
+func (f *Finding) rename(change func(string) string) {
+	names := []*string{&f.Pos.Filename, &f.End.Filename, &f.Misuse.Filename}
+	for i := range f.Related {
+		names = append(names, &f.Related[i].Pos.Filename, &f.Related[i].End.Filename)
+	}
+	for _, fix := range f.Fixes {
+		for i := range fix.Edits {
+			names = append(names, &fix.Edits[i].File)
+		}
+	}
+	for _, name := range names {
+		*name = change(*name)
+	}
 }
 
 func span(fset *token.FileSet, pos, end token.Pos) (token.Position, token.Position) {

@@ -25,8 +25,12 @@ type Result struct {
 	WholeModules bool
 	// Files are the absolute names of the checked files.
 	Files []string
+	// Roots are the directories of the modules with own code.
+	Roots []string
 
-	hashes map[string][sha256.Size]byte
+	// members are the directories of the main modules.
+	members []string
+	hashes  map[string][sha256.Size]byte
 }
 
 // Unchanged reports whether content is what the run analysed as the named file.
@@ -49,7 +53,6 @@ type Finding struct {
 	Package  string
 	Analyzer string
 	Category string
-	// Severity is empty if the analyzer is no rule.
 	Severity rule.Severity
 	Message  string
 	URL      string
@@ -80,6 +83,16 @@ type Edit struct {
 	File       string
 	Start, End int
 	New        string
+}
+
+// sort orders the lists, and leaves one copy of what they repeat.
+func (r *Result) sort() {
+	r.Findings = sortFindings(r.Findings)
+	slices.SortStableFunc(r.Problems, func(a, b Problem) int { return cmp.Compare(a.Package, b.Package) })
+	for _, list := range []*[]string{&r.Packages, &r.Files, &r.Roots} {
+		slices.Sort(*list)
+		*list = slices.Compact(*list)
+	}
 }
 
 // sortFindings orders findings and keeps the first of equal ones.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"path/filepath"
 	"sync"
 
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
@@ -97,10 +98,14 @@ func (r *run) obtainOutcome(ctx context.Context, u *unit, surroundings cache.Key
 	if err != nil {
 		return err
 	}
-	u.sourceKey = cache.NewHasher().Text(u.Dir).Key(source.Sum).Sum()
+	u.sourceKey = cache.NewHasher().Text(r.roots.Name(u.Dir)).Key(source.Sum).Sum()
 	h := cache.NewHasher().Key(r.key).Key(surroundings).Key(u.sourceKey)
 	for m := u.Module; m != nil; m = m.Replace {
-		h.Text(m.Path, m.Version, m.GoVersion, m.Dir, fmt.Sprint(m.Main))
+		h.Text(m.Path, m.Version, m.GoVersion, r.roots.Name(m.Dir), fmt.Sprint(m.Main))
+	}
+	if r.settingsDir != "" {
+		fromSettings, err := filepath.Rel(r.settingsDir, u.Dir)
+		h.Text(fromSettings, fmt.Sprint(err))
 	}
 	base := h.Sum()
 	key := func(p *plan) cache.Key { return cache.NewHasher().Key(base).Key(p.key).Sum() }

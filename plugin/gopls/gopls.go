@@ -35,7 +35,7 @@ func Configure(dir string) []Analyzer {
 		all = append(all, Analyzer{Analyzer: configurationError(err), Severe: true})
 	}
 	for _, analyzer := range analyzers.All() {
-		all = append(all, Analyzer{analyzer, rule.Of(analyzer).SeverityOf("") == rule.Error})
+		all = append(all, Analyzer{analyzer, rule.Of(analyzer).Graded(s, "", "") == rule.Error})
 	}
 	return all
 }
@@ -50,7 +50,8 @@ func load(dir string) (settings.Settings, error) {
 		return settings.Settings{}, err
 	}
 	// The CLI shares the file, so it may name SA checks. gopls has its own setting for those.
-	return config.Load(file, slices.Concat(analyzers.All(), staticcheck.Analyzers()))
+	loaded, err := config.Load(file, slices.Concat(analyzers.All(), staticcheck.Analyzers()))
+	return loaded.Settings, err
 }
 
 func configurationError(err error) *analysis.Analyzer {

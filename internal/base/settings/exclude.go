@@ -14,8 +14,10 @@ import (
 //
 // A pattern starts at the root of the file's module, or at s.ConfigDir. As in .gitignore,
 // one without an inner slash matches at any depth, and "**" stands for any number of directories.
-func (s Settings) Excludes(file string) bool {
-	if len(s.Exclude) == 0 {
+func (s Settings) Excludes(file string) bool { return s.matches(s.Exclude, file) }
+
+func (s Settings) matches(patterns []string, file string) bool {
+	if len(patterns) == 0 {
 		return false
 	}
 	for _, root := range []string{moduleRoot(file), s.ConfigDir} {
@@ -24,7 +26,7 @@ func (s Settings) Excludes(file string) bool {
 			continue
 		}
 		names := strings.Split(filepath.ToSlash(relative), "/")
-		if slices.ContainsFunc(s.Exclude, func(pattern string) bool { return matchesPrefix(elements(pattern), names) }) {
+		if slices.ContainsFunc(patterns, func(pattern string) bool { return matchesPrefix(elements(pattern), names) }) {
 			return true
 		}
 	}
@@ -77,8 +79,14 @@ func matchesPrefix(pattern, names []string) bool {
 // otherDialect finds the syntax of other tools' patterns, which would silently match nothing.
 var otherDialect = regexp.MustCompile(`^[!^]|\$$|[{}|]|\\\.go$|/\.\*$`)
 
+func checkExcluded(pattern string) error {
+	if !slices.ContainsFunc(elements(pattern), func(element string) bool { return element != "**" && element != "*" }) {
+		return fmt.Errorf("path %q excludes every file", pattern)
+	}
+	return checkPattern(pattern)
+}
+
 func checkPattern(pattern string) error {
-	everything := true
 	for _, element := range elements(pattern) {
 		if _, err := path.Match(element, ""); err != nil {
 			return fmt.Errorf("path %q: %w", pattern, err)
@@ -86,10 +94,6 @@ func checkPattern(pattern string) error {
 		if element == ".." {
 			return fmt.Errorf("path %q leads out of the module; write it from the module's root", pattern)
 		}
-		everything = everything && (element == "**" || element == "*")
-	}
-	if everything {
-		return fmt.Errorf("path %q excludes every file", pattern)
 	}
 	if otherDialect.MatchString(pattern) {
 		return fmt.Errorf("path %q: only *, ** and ? are special; regular expressions, {a,b} and ! are not supported", pattern)

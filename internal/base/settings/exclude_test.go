@@ -30,7 +30,7 @@ func TestExcludes(t *testing.T) {
 
 func TestRejectedValues(t *testing.T) {
 	for _, pattern := range []string{"[a", "../other", ".", "./...", "**/*", "^pkg/", `_mock\.go$`, "!pkg", `.*_mock\.go`, "pkg/.*", "(a|b)/", "pkg/{a"} {
-		if checkPattern(pattern) == nil {
+		if checkExcluded(pattern) == nil {
 			t.Errorf("path %q is accepted", pattern)
 		}
 	}

@@ -22,7 +22,8 @@ func (s *Settings) Lists() []List {
 	return []List{
 		{"enable", "add these `names` to the defaults: analyzer, analyzer/category, all or staticcheck", &s.Enable, nil},
 		{"disable", "switch off these `names`: analyzer or analyzer/category; wins over -enable", &s.Disable, nil},
-		{"exclude", "report nothing in these `paths`, which may hold * and **", &s.Exclude, checkPattern},
+		{"only", "run just these `names`", &s.Only, nil},
+		{"exclude", "report nothing in these `paths`, which may hold * and **", &s.Exclude, checkExcluded},
 		{"model.notfound-filters", "library `functions` that return nil for a NotFound error", &s.Model.NotFoundFilters, checkFunction},
 		{"model.fatal", "library `functions` that never return", &s.Model.Fatal, checkFunction},
 		{"model.allocators", "library `functions` that return and leave no nil map", &s.Model.Allocators, checkFunction},

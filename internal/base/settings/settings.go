@@ -7,6 +7,11 @@ import "sync/atomic"
 type Settings struct {
 	// Enable and Disable name analyzers or "analyzer/category". Disable wins.
 	Enable, Disable []string
+	// Only, if set, has the names outside which nothing is reported.
+	Only      []string
+	Overrides []Override
+	// Severities has the severity for all findings of a name.
+	Severities map[string]Severity
 	// Exclude are patterns of paths that get no findings. See [Settings.Excludes].
 	Exclude []string
 	// ConfigDir is the absolute directory of the configuration file, if there is one.

@@ -6,12 +6,27 @@ import (
 	"strings"
 )
 
-// Unknown returns the error for a name that is not among the known ones, naming the nearest.
+// fewNames is how many names an error lists if none is close.
+const fewNames = 8
+
+// Unknown returns the error for a name that is not among the known ones, naming one that is close.
 func Unknown(kind, name string, known []string) error {
-	if len(known) == 0 {
-		return fmt.Errorf("unknown %s %q", kind, name)
+	switch nearest := Nearest(name, known); {
+	case nearest != "" && isClose(strings.ToLower(name), strings.ToLower(nearest)):
+		return fmt.Errorf("unknown %s %q; did you mean %q?", kind, name, nearest)
+	case len(known) > 0 && len(known) <= fewNames:
+		return fmt.Errorf("unknown %s %q; choose from %s", kind, name, strings.Join(known, ", "))
 	}
-	return fmt.Errorf("unknown %s %q; did you mean %q?", kind, name, Nearest(name, known))
+	return fmt.Errorf("unknown %s %q", kind, name)
+}
+
+func isClose(name, candidate string) bool {
+	if scope, _, ok := strings.Cut(name, "/"); ok && strings.HasPrefix(candidate, scope+"/") {
+		name, candidate = name[len(scope)+1:], candidate[len(scope)+1:]
+	}
+	name, candidate = strings.TrimPrefix(name, "-"), strings.TrimPrefix(candidate, "-")
+	return len(name) >= 3 && strings.Contains(candidate, name) || len(candidate) >= 4 && strings.HasPrefix(name, candidate) ||
+		distance(name, candidate) <= max(min(2, len(name)/2), len(name)/4)
 }
 
 // Nearest returns the first of the known names that is closest to name.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"unicode/utf16"
 )
@@ -12,9 +13,15 @@ import (
 // BOM is the byte order mark in UTF-8.
 const BOM = "\uFEFF"
 
+// maxMegabytes is the size of the largest file that Read takes.
+const maxMegabytes = 256
+
 // Read returns a file as UTF-8 with LF line ends and no byte order mark, however an editor or shell saved it.
-func Read(name string) ([]byte, error) {
-	data, err := os.ReadFile(name)
+func Read(name string) ([]byte, error) { return ReadAtMost(name, maxMegabytes) }
+
+// ReadAtMost is Read with a lower limit on the size.
+func ReadAtMost(name string, megabytes int64) ([]byte, error) {
+	data, err := readBytes(name, megabytes)
 	if err != nil {
 		return nil, err
 	}
@@ -31,6 +38,22 @@ func Read(name string) ([]byte, error) {
 	data = bytes.TrimLeft(data, BOM)
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
+}
+
+func readBytes(name string, megabytes int64) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	limit := megabytes << 20
+	// A pipe or a device has no size, and is refused once it has given too much.
+	if info, err := file.Stat(); err != nil || info.Size() <= limit {
+		if data, err := io.ReadAll(io.LimitReader(file, limit+1)); int64(len(data)) <= limit {
+			return data, err
+		}
+	}
+	return nil, fmt.Errorf("%s is larger than the limit of %d MB", name, megabytes)
 }
 
 // utf16Order goes by a byte order mark or a first character in ASCII. It returns nil for other encodings.

@@ -13,12 +13,24 @@ type Sources map[string][]string
 func (s Sources) Lines(name string) []string {
 	lines, ok := s[name]
 	if !ok {
-		if data, err := os.ReadFile(name); err == nil {
-			lines = strings.SplitAfter(string(data), "\n")
-		}
+		lines = sourceLines(name)
 		s[name] = lines
 	}
 	return lines
+}
+
+// maxSourceMegabytes is more than any Go file with findings has.
+const maxSourceMegabytes = 16
+
+func sourceLines(name string) []string {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, err := readBytes(name, maxSourceMegabytes)
+	if err != nil {
+		return nil
+	}
+	return strings.SplitAfter(string(data), "\n")
 }
 
 // Line returns one line without its end, counting from 1.

@@ -34,6 +34,7 @@ type filter struct {
 }
 
 type filteredFile struct {
+	name       string
 	hidden     bool
 	directives []*suppress.Directive
 }
@@ -58,15 +59,17 @@ func (f *filter) wrappedPass() *analysis.Pass {
 }
 
 func (f *filter) report(d Diagnostic) {
+	var name string
 	if syntax := f.syntaxAt(d.Pos); syntax != nil {
-		if file := f.file(syntax); file.hidden || !IsRemark(d.Category) && f.ignores(file, d.Pos, d.Category) {
+		file := f.file(syntax)
+		if name = file.name; file.hidden || !IsRemark(d.Category) && f.ignores(file, d.Pos, d.Category) {
 			return
 		}
 		if suppress.FromCgo(syntax) {
 			d.SuggestedFixes = nil
 		}
 	}
-	d.Severity = cmp.Or(d.Severity, f.rule.SeverityOf(d.Category))
+	d.Severity = f.rule.Graded(f.settings, d.Category, d.Severity)
 	// Drivers would otherwise link to "#category", which is no anchor in the docs.
 	d.URL = cmp.Or(d.URL, f.pass.Analyzer.URL)
 	switch {
@@ -74,7 +77,7 @@ func (f *filter) report(d Diagnostic) {
 		if f.listener != nil {
 			f.listener(d)
 		}
-	case !f.rule.Reports(f.settings, d.Category):
+	case !f.rule.ReportsIn(f.settings, d.Category, name):
 	case d.Severity.Below(f.settings.MinSeverity) && f.rule.Name != Skipped:
 	case f.listener != nil:
 		f.listener(d)
@@ -116,6 +119,7 @@ func (f *filter) file(syntax *ast.File) *filteredFile {
 	file, ok := f.files[syntax]
 	if !ok {
 		file = &filteredFile{
+			name:       suppress.Name(f.pass.Fset, syntax),
 			hidden:     suppress.Hidden(f.pass.Fset, syntax, f.settings),
 			directives: suppress.Directives(f.pass.Fset, syntax),
 		}
@@ -148,7 +152,7 @@ func (f *filter) reportUnused() {
 		}
 		for _, directive := range f.file(syntax).directives {
 			for _, name := range directive.Names {
-				if directive.Err == nil && !f.used[mention{directive, name}] && f.lookedFor(name) {
+				if directive.Err == nil && !f.used[mention{directive, name}] && f.lookedFor(name, f.file(syntax).name) {
 					category := UnusedDirective
 					if slices.ContainsFunc(f.shared, directive.Covers) {
 						category = UnusedHere
@@ -164,14 +168,12 @@ func unusedMessage(name string) string {
 	return "ignore directive for " + name + " suppresses nothing; remove it, or move it to the line of the finding"
 }
 
-// lookedFor reports whether this pass looked for all that the name stands for by default.
-func (f *filter) lookedFor(name string) bool {
+// lookedFor reports whether this pass looked in the file for all that the name stands for by default.
+func (f *filter) lookedFor(name, file string) bool {
 	if name == f.rule.Name {
-		return !slices.ContainsFunc(f.rule.Categories, func(c Category) bool {
-			return !c.OptIn && !f.rule.Reports(f.settings, c.Name)
-		})
+		return !slices.ContainsFunc(f.rule.defaults(), func(category string) bool { return !f.rule.ReportsIn(f.settings, category, file) })
 	}
 	return slices.ContainsFunc(f.rule.Categories, func(c Category) bool {
-		return f.rule.answersTo(name, c.Name) && f.rule.Reports(f.settings, c.Name)
+		return f.rule.answersTo(name, c.Name) && f.rule.ReportsIn(f.settings, c.Name, file)
 	})
 }

@@ -16,7 +16,19 @@ import (
 // Validate checks every value of s, and suggests the nearest name for an unknown one.
 // The analyzers are those on offer: with SA checks among them, "staticcheck" is a name too.
 func Validate(s settings.Settings, analyzers []*analysis.Analyzer) error {
-	for _, list := range s.Lists() {
+	lists := s.Lists()
+	for _, override := range s.Overrides {
+		if err := override.Check(); err != nil {
+			return err
+		}
+		lists = append(lists, override.Lists()...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Severities)) {
+		if err := CheckGraded(name, analyzers); err != nil {
+			return fmt.Errorf("severity: %w", err)
+		}
+	}
+	for _, list := range lists {
 		for _, value := range *list.Values {
 			if err := CheckValue(list, value, analyzers); err != nil {
 				return fmt.Errorf("%s: %w", list.Key, err)
@@ -24,6 +36,11 @@ func Validate(s settings.Settings, analyzers []*analysis.Analyzer) error {
 		}
 	}
 	return nil
+}
+
+// CheckGraded checks a name that is given a severity.
+func CheckGraded(name string, analyzers []*analysis.Analyzer) error {
+	return CheckValue(settings.List{}, name, analyzers)
 }
 
 // CheckValue is Validate for one value of a list.
@@ -42,7 +59,7 @@ func CheckValue(list settings.List, value string, analyzers []*analysis.Analyzer
 	switch {
 	case list.Key == "enable":
 		known = append(known, all)
-	case value == all:
+	case value == all && list.Key == "disable":
 		return errors.New(`"all" would leave nothing to check, as disable wins over enable; name the analyzers`)
 	}
 	if !slices.Contains(known, value) && (value == staticcheck || isStaticcheck(value)) && !slices.Contains(known, staticcheck) {

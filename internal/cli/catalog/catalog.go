@@ -6,6 +6,7 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -93,4 +94,17 @@ func Explain(analyzer *analysis.Analyzer) string {
 		})
 	}
 	return text
+}
+
+// ExplainCategory returns what the doc of a rule says of one category, or the whole doc if it has no item for it.
+func ExplainCategory(analyzer *analysis.Analyzer, category string) string {
+	r, name := rule.Of(analyzer), analyzer.Name+"/"+category
+	item := regexp.MustCompile("(?m)^- `" + regexp.QuoteMeta(category) + "`[^:\n]*: (.*(?:\n  .*)*)").FindStringSubmatch(r.Doc)
+	if item == nil {
+		return Explain(analyzer)
+	}
+	rows := categoryRows(r)
+	own := rows[slices.IndexFunc(rows, func(c row) bool { return c.name == name })]
+	return fmt.Sprintf("%s: %s\n\nDefault: %s. Severity: %s.\n\n%s: %s\nctrlvet explain %[5]s has the examples.\n",
+		name, strings.ReplaceAll(item[1], "\n  ", "\n"), own.state, own.severity, r.Name, r.Summary())
 }

@@ -15,6 +15,11 @@ type notFoundError struct{ text string }
 
 func (e *notFoundError) Error() string { return e.text }
 
+// An EmptyError says that there is no code to check.
+type EmptyError struct{ error }
+
+func emptyError(parts []string) error { return EmptyError{errors.New(strings.Join(parts, "; "))} }
+
 // A blockedError says that a package cannot be checked because of one that it depends on.
 type blockedError struct {
 	dependency string
@@ -95,10 +100,10 @@ func explain(message string) string {
 }
 
 func (t *goTool) noModuleError(notices []string) error {
-	return errors.New(strings.Join(append([]string{
+	return emptyError(append([]string{
 		"no go.mod in " + t.dir + " or above it",
 		"run ctrlvet inside a module, or make one with go mod init",
-	}, notices...), "; "))
+	}, notices...))
 }
 
 // NewerGo returns an error if the go command is newer than this program. Such a standard library

@@ -12,9 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/portable"
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 )
 
@@ -42,13 +44,20 @@ func newGoTool(ctx context.Context, cfg Config) (*goTool, error) {
 
 // key leaves out GOOS and tags: they only select files, and packages are keyed by those.
 func (t *goTool) key() cache.Key {
-	return cache.NewHasher().Text(t.env.GOVERSION, t.env.GOROOT, t.env.GOARCH, t.env.GOMODCACHE,
+	return cache.NewHasher().Text(t.env.GOVERSION, t.moduleCache().Name(t.env.GOROOT), t.env.GOARCH,
 		os.Getenv("CGO_CFLAGS"), os.Getenv("CGO_CPPFLAGS")).Sum()
 }
 
+// moduleCache is a root too, since some CI systems can keep only what lies in the checkout.
+func (t *goTool) moduleCache() portable.Roots { return portable.Roots{"$GOMODCACHE": t.env.GOMODCACHE} }
+
 func (t *goTool) run(ctx context.Context, args ...string) (stdout []byte, stderr string, err error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir = t.dir
+	// The C compiler may outlive a go command that is killed, and keep its output open.
+	cmd.Dir, cmd.WaitDelay = t.dir, time.Second/5
+	if t.env.GOWORK == "off" {
+		cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	}
 	if os.Getenv("GOGC") == "" {
 		// The go command keeps most of what it allocates, so collecting often only costs time.
 		cmd.Env = append(cmd.Environ(), "GOGC=400")
@@ -57,7 +66,7 @@ func (t *goTool) run(ctx context.Context, args ...string) (stdout []byte, stderr
 	cmd.Stderr = &errOut
 	stdout, err = cmd.Output()
 	switch {
-	case err == nil:
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return stdout, errOut.String(), nil
 	case ctx.Err() != nil:
 		return nil, "", ctx.Err()
@@ -79,9 +88,9 @@ type listedPackage struct {
 }
 
 type listedModule struct {
-	Path, Version, Dir, GoMod, GoVersion string
-	Main                                 bool
-	Replace                              *listedModule
+	Path, Version, Dir, GoMod, GoVersion, Sum string
+	Main                                      bool
+	Replace                                   *listedModule
 }
 
 func (m *listedModule) forAnalysis() *analysis.Module {

@@ -18,15 +18,19 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/base/portable"
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 )
 
@@ -36,6 +40,8 @@ type Config struct {
 	Patterns []string
 	Tags     string
 	Tests    bool
+	// EachModule leaves out the notice about nested modules, and a go.work that lacks the module in Dir.
+	EachModule bool
 }
 
 // A Graph holds the requested packages and all that they import.
@@ -46,6 +52,10 @@ type Graph struct {
 	Notices []string
 	// WholeModules says that the patterns leave out no package of the main modules.
 	WholeModules bool
+	// Members are the directories of the modules in go.work.
+	Members []string
+	// Roots are the directories that may be elsewhere in the next run.
+	Roots portable.Roots
 
 	tool *goTool
 }
@@ -73,6 +83,8 @@ type Package struct {
 	goFiles, cgoFiles []string
 	// immutable says that Dir and the go command's version determine the files' content.
 	immutable bool
+	// moduleSum is the checksum of its module, as in go.sum.
+	moduleSum string
 	written   lazySource
 	compiled  lazySource
 }
@@ -88,13 +100,21 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 		return nil, err
 	}
 	uncovered := make(chan []string, 1)
-	go func() { uncovered <- nestedModuleNotices(tool.dir, cfg.Patterns, members) }()
+	if cfg.EachModule {
+		close(uncovered)
+		if tool.env.GOMOD != os.DevNull && !slices.Contains(members, filepath.Dir(tool.env.GOMOD)) {
+			tool.env.GOWORK, members = "off", nil
+		}
+	} else {
+		go func() { uncovered <- nestedModuleNotices(tool.dir, cfg.Patterns, members) }()
+	}
 	listed, warnings, err := tool.list(ctx, coverWorkspace(tool.dir, cfg.Patterns, members), cfg.Tests)
 	notices := <-uncovered
 	if err != nil {
 		return nil, err
 	}
-	g := &Graph{Packages: link(tool, listed), Notices: append(warnings, notices...), tool: tool}
+	g := &Graph{Packages: link(tool, listed), Notices: append(warnings, notices...), Members: members, tool: tool}
+	g.Roots = g.roots()
 	g.WholeModules = tool.coversModules(cfg.Patterns, members)
 	if err := g.checkUsable(cfg.Patterns, notices); err != nil {
 		return nil, err
@@ -104,6 +124,16 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 
 // Key covers what affects type checking besides the packages' own content.
 func (g *Graph) Key() cache.Key { return g.tool.key() }
+
+func (g *Graph) roots() portable.Roots {
+	roots := g.tool.moduleCache()
+	for _, p := range g.Packages {
+		if p.Own && p.Module != nil && p.Module.Dir != "" {
+			roots[p.Module.Path] = p.Module.Dir
+		}
+	}
+	return roots
+}
 
 // link turns go list's output into packages that come after their imports.
 func link(tool *goTool, listed []*listedPackage) []*Package {
@@ -178,6 +208,9 @@ func (l *linker) newPackage(lp *listedPackage) *Package {
 		goFiles:     lp.GoFiles,
 		cgoFiles:    lp.CgoFiles,
 	}
+	if lp.Module != nil {
+		p.moduleSum = cmp.Or(lp.Module.Replace, lp.Module).Sum
+	}
 	p.immutable = !p.Requested && l.tool.isImmutable(lp)
 	p.Own = p.Requested || !p.immutable && p.Dir != "" && owncode.IsDir(p.Dir, p.Path)
 	return p
@@ -229,8 +262,8 @@ func (g *Graph) checkUsable(patterns, notices []string) error {
 	case missing != nil:
 		return missing
 	}
-	return errors.New(strings.Join(append([]string{
+	return emptyError(append([]string{
 		"no packages to check match " + strings.Join(patterns, " "),
 		"check the patterns, the build tags, and -test for packages of tests only",
-	}, notices...), "; "))
+	}, notices...))
 }

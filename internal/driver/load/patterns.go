@@ -33,11 +33,20 @@ func (t *goTool) coversModules(patterns, members []string) bool {
 	if len(members) == 0 {
 		members = []string{filepath.Dir(t.env.GOMOD)}
 	}
-	return !slices.ContainsFunc(members, func(module string) bool {
-		return !slices.ContainsFunc(patterns, func(pattern string) bool {
-			root, ok := treeRoot(t.dir, pattern)
-			return ok && within(module, root)
-		})
+	return !slices.ContainsFunc(members, func(module string) bool { return !inTree(t.dir, patterns, module) })
+}
+
+func inTree(dir string, patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		root, ok := treeRoot(dir, pattern)
+		return ok && within(name, root)
+	})
+}
+
+// Covers reports whether a pattern that is a path from dir names the package in packageDir.
+func Covers(dir string, patterns []string, packageDir string) bool {
+	return inTree(dir, patterns, packageDir) || slices.ContainsFunc(patterns, func(pattern string) bool {
+		return filepath.Join(dir, pattern) == packageDir || filepath.Clean(pattern) == packageDir
 	})
 }
 
@@ -73,7 +82,7 @@ func nestedModuleNotices(dir string, patterns, members []string) []string {
 		if !ok {
 			continue
 		}
-		for _, module := range modulesBelow(root) {
+		for _, module := range ModulesBelow(root) {
 			if slices.Contains(members, module) || within(dir, module) {
 				continue
 			}
@@ -88,11 +97,11 @@ func nestedModuleNotices(dir string, patterns, members []string) []string {
 	}
 	slices.Sort(nested)
 	return []string{"nested modules were not checked: " + strings.Join(slices.Compact(nested), ", ") +
-		" (run ctrlvet in each, or add them to a go.work)"}
+		" (use -all-modules, run ctrlvet in each, or add them to a go.work)"}
 }
 
-// modulesBelow skips the directories that the go command skips, and those of other package managers.
-func modulesBelow(root string) []string {
+// ModulesBelow returns the directories of nested modules. It skips the directories that the go command skips, and those of other package managers.
+func ModulesBelow(root string) []string {
 	var modules []string
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {

@@ -52,7 +52,7 @@ func (p *Package) Written() (Source, error) {
 			s.source, s.err = p.hashFiles(names)
 			return
 		}
-		s.source.Sum = cache.NewHasher().Text(p.tool.env.GOVERSION, p.Dir).Text(names...).Sum()
+		s.source.Sum = cache.NewHasher().Text(p.tool.env.GOVERSION, p.tool.moduleCache().Name(p.Dir), p.moduleSum).Text(names...).Sum()
 		for _, name := range p.absolute(names) {
 			s.source.Files = append(s.source.Files, File{Name: name})
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,8 +28,10 @@ func CheckTarget(name string) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file; name the baseline's file", name)
 	}
-	data, _ := textfile.Read(name)
-	if filepath.Ext(name) == ".json" || len(bytes.TrimSpace(data)) == 0 || bytes.Contains(data, []byte(`"findings"`)) {
+	if filepath.Ext(name) == ".json" {
+		return nil
+	}
+	if data, err := textfile.Read(name); err == nil && len(bytes.TrimSpace(data)) == 0 || bytes.Contains(data, []byte(`"findings"`)) {
 		return nil
 	}
 	return fmt.Errorf("%s exists and is not a baseline; name another file, or delete it first", name)
@@ -63,8 +66,11 @@ var (
 // Read returns the entries of a baseline.
 func Read(name string) ([]Entry, error) {
 	data, err := textfile.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; make one with -write-baseline", err)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("reading the baseline: %w; make one with -write-baseline", err)
+		return nil, fmt.Errorf("reading the baseline: %w", err)
 	}
 	data = trailingComma.ReplaceAll(data, []byte("$1"))
 	invalid := func(place string, cause any) error {

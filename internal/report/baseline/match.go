@@ -5,10 +5,24 @@ import "strings"
 // Match pairs each known entry with at most one of those found, so a second copy of a known bug is new.
 // It reports for each found entry whether it is known, and returns the known ones left over.
 func Match(known, found []Entry, tree *Tree) (isKnown []bool, left []Entry) {
+	isKnown = make([]bool, len(found))
+	pairs := pair(known, found, tree)
+	for k, entry := range known {
+		if f, ok := pairs[k]; ok {
+			isKnown[f] = true
+		} else {
+			left = append(left, entry)
+		}
+	}
+	return isKnown, left
+}
+
+// pair maps indices of known to indices of found.
+func pair(known, found []Entry, tree *Tree) map[int]int {
 	always := func(Entry) bool { return true }
 	// While its function exists, the same line elsewhere is another bug and not the old one moved.
 	vanished := func(e Entry) bool { return tree.lacksFunction(e) }
-	isKnown, left = make([]bool, len(found)), known
+	pairs, isKnown := map[int]int{}, make([]bool, len(found))
 	for _, round := range []struct {
 		key     func(Entry) Entry
 		applies func(Entry) bool
@@ -24,18 +38,15 @@ func Match(known, found []Entry, tree *Tree) (isKnown []bool, left []Entry) {
 				open[key] = append(open[key], i)
 			}
 		}
-		var unmatched []Entry
-		for _, entry := range left {
-			if key := round.key(entry); len(open[key]) > 0 && round.applies(entry) {
-				isKnown[open[key][0]] = true
+		for k, entry := range known {
+			_, paired := pairs[k]
+			if key := round.key(entry); !paired && len(open[key]) > 0 && round.applies(entry) {
+				pairs[k], isKnown[open[key][0]] = open[key][0], true
 				open[key] = open[key][1:]
-			} else {
-				unmatched = append(unmatched, entry)
 			}
 		}
-		left = unmatched
 	}
-	return isKnown, left
+	return pairs
 }
 
 func inFile(e Entry) Entry {

@@ -73,6 +73,14 @@ func (t *Tree) Covers(e Entry) bool {
 	return t.checked[file]
 }
 
+// File returns the name that the entry's file has or had, or "" if that is in none of the checked modules.
+func (t *Tree) File(e Entry) string {
+	if dir, ok := t.dir(e); ok {
+		return filepath.Join(dir, e.File)
+	}
+	return ""
+}
+
 // dir returns where the entry's package is or was, if that is in one of the checked modules.
 func (t *Tree) dir(e Entry) (string, bool) {
 	importPath := e.Package

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	messageEscapes  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", "::", "%3A%3A")
+	messageEscapes  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	propertyEscapes = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
@@ -29,7 +29,8 @@ func GitHub(w io.Writer, r Report) error {
 		} else if f.Pos.Column > 0 {
 			place += fmt.Sprintf("col=%d,endColumn=%d,", f.Pos.Column, max(f.Pos.Column, f.End.Column))
 		}
-		lines := []string{f.Message + " (" + f.Analyzer + ")"}
+		// The job's log shows only the message.
+		lines := []string{Place(r.Dir, f.Pos) + ": " + f.Message + " (" + f.Analyzer + ")"}
 		for _, step := range f.Related {
 			lines = append(lines, Place(r.Dir, step.Pos)+": "+step.Message)
 		}
@@ -40,7 +41,10 @@ func GitHub(w io.Writer, r Report) error {
 		annotate(level, place, "ctrlvet "+f.name(), strings.Join(lines, "\n"))
 	}
 	for _, problem := range r.Problems {
-		annotate("error", "", "ctrlvet could not check "+problem.Package, problem.Err)
+		annotate("error", "", "ctrlvet could not check "+problem.Package, "could not check "+problem.Package+": "+problem.Err)
+	}
+	for _, notice := range r.Notices {
+		annotate("warning", "", "ctrlvet", notice)
 	}
 	return out.Flush()
 }

@@ -18,12 +18,16 @@ import (
 type Report struct {
 	Findings []Finding
 	Problems []driver.Problem
+	// Notices tell what the run did not cover.
+	Notices []string
 	// Complete is false if some package or function could not be checked.
 	Complete bool
 	// Analyzers are those that ran.
 	Analyzers []*analysis.Analyzer
 	// Packages is the number of checked packages.
 	Packages int
+	// Alone is the number of functions that were checked with their callees unknown.
+	Alone int
 	// Dir is what paths are relative to.
 	Dir     string
 	Version string
@@ -58,8 +62,17 @@ func Place(dir string, pos token.Position) string {
 }
 
 // Escape makes text safe as part of one line on a terminal: control characters other than tab,
-// those that reorder text, and invalid bytes are spelled as in Go.
+// those that reorder text, and invalid bytes are spelled as in Go. So is what would start a
+// command in the log of GitHub Actions.
 func Escape(text string) string {
+	text = strings.ReplaceAll(escapeControls(text), "##[", `##\x5b`)
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return strings.Replace(text, ":", `\x3a`, 1)
+	}
+	return text
+}
+
+func escapeControls(text string) string {
 	var escaped strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
@@ -79,4 +92,9 @@ func Count(n int, singular, plural string) string {
 		return "1 " + singular
 	}
 	return strconv.Itoa(n) + " " + plural
+}
+
+// AloneNotice tells of the functions that were checked with their callees unknown.
+func AloneNotice(functions int) string {
+	return Count(functions, "large function was checked with its", "large functions were checked with their") + " callees unknown"
 }

@@ -22,6 +22,11 @@ type object = map[string]any
 
 func text(s string) object { return object{"text": s} }
 
+// Braces in a message would mark a placeholder.
+var braces = strings.NewReplacer("{", "{{", "}", "}}")
+
+func message(s string) object { return text(braces.Replace(s)) }
+
 type sarif struct {
 	dir     string
 	sources textfile.Sources
@@ -42,8 +47,11 @@ func SARIF(w io.Writer, r Report) error {
 	for _, problem := range r.Problems {
 		notifications = append(notifications, object{
 			"level":   "error",
-			"message": text("could not check " + problem.Package + ": " + problem.Err),
+			"message": message("could not check " + problem.Package + ": " + problem.Err),
 		})
+	}
+	for _, notice := range r.Notices {
+		notifications = append(notifications, object{"level": "warning", "message": message(notice)})
 	}
 	return encode(w, object{
 		"$schema": sarifSchema,
@@ -87,7 +95,7 @@ func (s sarif) result(f Finding, ruleIndex int) object {
 		"ruleId":              f.Analyzer,
 		"ruleIndex":           ruleIndex,
 		"level":               f.Severity,
-		"message":             text(f.Message),
+		"message":             message(f.Message),
 		"locations":           []object{s.location(f.Pos, f.End)},
 		"partialFingerprints": object{"ctrlvet/v1": f.Fingerprint},
 	}
@@ -120,7 +128,7 @@ func (s sarif) result(f Finding, ruleIndex int) object {
 
 func (s sarif) step(step driver.Related) object {
 	location := s.location(step.Pos, step.End)
-	location["message"] = text(step.Message)
+	location["message"] = message(step.Message)
 	return location
 }
 
@@ -140,7 +148,7 @@ func (s sarif) fix(fix driver.Fix) object {
 	for _, file := range files {
 		changes = append(changes, object{"artifactLocation": s.artifact(file), "replacements": replacements[file]})
 	}
-	return object{"description": text(fix.Message), "artifactChanges": changes}
+	return object{"description": message(fix.Message), "artifactChanges": changes}
 }
 
 func (s sarif) location(pos, end token.Position) object {
