@@ -8,6 +8,7 @@ TESTFLAGS ?=
 # A tool's version is in its path, so that a new pin installs it again.
 GOLANGCI_LINT := bin/tools/v2.15.0/golangci-lint
 ACTIONLINT := bin/tools/v1.7.12/actionlint
+CONTROLLER_GEN := bin/tools/v0.23.0/controller-gen
 STATICCHECK := bin/tools/v0.8.2/staticcheck
 NILAWAY := bin/tools/v0.0.0-20260918162853-acb8859b9031/nilaway
 
@@ -54,9 +55,9 @@ test:
 	$(GO) -C integration test -timeout 60m -count=1 $(TESTFLAGS) .
 
 # It needs kube-apiserver and etcd, in KUBEBUILDER_ASSETS or on the PATH.
-test-cluster:
+test-cluster: | $(CONTROLLER_GEN)
 	$(GO) -C cluster run ./examples -check
-	$(GO) -C cluster test -timeout 20m -count=1 $(TESTFLAGS) .
+	PATH="$(CURDIR)/$(dir $(CONTROLLER_GEN)):$$PATH" $(GO) -C cluster test -timeout 20m -count=1 $(TESTFLAGS) .
 
 bench: build | $(if $(findstring staticcheck,$(TOOLS)),$(STATICCHECK)) $(if $(findstring nilaway,$(TOOLS)),$(NILAWAY))
 	PATH="$(CURDIR)/bin:$(CURDIR)/$(dir $(STATICCHECK)):$(CURDIR)/$(dir $(NILAWAY)):$$PATH" \
@@ -91,6 +92,9 @@ $(GOLANGCI_LINT):
 
 $(ACTIONLINT):
 	GOBIN="$(CURDIR)/$(@D)" $(GO) install github.com/rhysd/actionlint/cmd/actionlint@$(notdir $(@D))
+
+$(CONTROLLER_GEN):
+	GOBIN="$(CURDIR)/$(@D)" $(GO) install sigs.k8s.io/controller-tools/cmd/controller-gen@$(notdir $(@D))
 
 $(STATICCHECK):
 	GOBIN="$(CURDIR)/$(@D)" $(GO) install honnef.co/go/tools/cmd/staticcheck@$(notdir $(@D))

@@ -7,7 +7,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/cachemutate"
+	"github.com/ctrlvet/ctrlvet/analyzers/crd"
 	"github.com/ctrlvet/ctrlvet/analyzers/emptyobject"
+	"github.com/ctrlvet/ctrlvet/analyzers/hotloop"
 	"github.com/ctrlvet/ctrlvet/analyzers/jsonpatch"
 	"github.com/ctrlvet/ctrlvet/analyzers/loopaddr"
 	"github.com/ctrlvet/ctrlvet/analyzers/lostupdate"
@@ -18,9 +20,11 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/patchbase"
 	"github.com/ctrlvet/ctrlvet/analyzers/ptrcompare"
 	"github.com/ctrlvet/ctrlvet/analyzers/rangecopy"
+	"github.com/ctrlvet/ctrlvet/analyzers/requeue"
 	"github.com/ctrlvet/ctrlvet/analyzers/sharedmap"
 	"github.com/ctrlvet/ctrlvet/analyzers/staleretry"
 	"github.com/ctrlvet/ctrlvet/analyzers/tombstone"
+	"github.com/ctrlvet/ctrlvet/analyzers/wrongerr"
 	"github.com/ctrlvet/ctrlvet/internal/check/directive"
 	"github.com/ctrlvet/ctrlvet/internal/check/skipped"
 )
@@ -41,6 +45,10 @@ var checks = []*analysis.Analyzer{
 	tombstone.Analyzer,
 	patchbase.Analyzer,
 	staleretry.Analyzer,
+	crd.Analyzer,
+	requeue.Analyzer,
+	hotloop.Analyzer,
+	wrongerr.Analyzer,
 }
 
 var all = append(slices.Clone(checks), directive.Analyzer, skipped.After(checks))

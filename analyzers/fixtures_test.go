@@ -100,7 +100,7 @@ func label(f driver.Finding) string {
 }
 
 // TestFixtures checks that the findings are those of the comments "// want analyzer/category, ...".
-// A default category may be left out.
+// A default category may be left out. "// want below ..." is for the next line, where that is a marker.
 func TestFixtures(t *testing.T) {
 	for _, m := range fixtures(t) {
 		var dirs []string
@@ -132,7 +132,7 @@ var optIn = func() map[string]bool {
 	return labels
 }()
 
-var wantComment = regexp.MustCompile(`// want (.+)$`)
+var wantComment = regexp.MustCompile(`// want (below )?(.+)$`)
 
 func checkWants(t *testing.T, m module, file string) {
 	t.Helper()
@@ -146,10 +146,14 @@ func checkWants(t *testing.T, m module, file string) {
 			found[f.Pos.Line] = append(found[f.Pos.Line], f)
 		}
 	}
+	var below []string
 	for i, line := range strings.Split(string(content), "\n") {
-		var wants []string
-		if match := wantComment.FindStringSubmatch(line); match != nil {
-			wants = settings.Split(match[1])
+		wants := below
+		below = nil
+		if match := wantComment.FindStringSubmatch(line); match != nil && match[1] != "" {
+			below = settings.Split(match[2])
+		} else if match != nil {
+			wants = append(wants, settings.Split(match[2])...)
 		}
 		for _, f := range found[i+1] {
 			if at := slices.IndexFunc(wants, func(want string) bool { return want == label(f) || want == f.Analyzer && !optIn[label(f)] }); at >= 0 {

@@ -37,7 +37,7 @@ func TestMessageStyle(t *testing.T) {
 }
 
 // selfContained are the analyzers whose findings can have cause and effect in one expression.
-var selfContained = []string{"ptrcompare", "jsonpatch", "rangecopy", "tombstone", "ctrlvet", "skipped"}
+var selfContained = []string{"ptrcompare", "jsonpatch", "rangecopy", "tombstone", "crd", "requeue", "hotloop", "ctrlvet", "skipped"}
 
 func TestFindingsShowTheirOrigin(t *testing.T) {
 	for _, m := range fixtures(t) {

@@ -2,34 +2,21 @@
 
 package cluster
 
-import (
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-
-	cache "k8s.io/client-go/tools/cache"
-
-	client "sigs.k8s.io/controller-runtime/pkg/client"
-
-	context "context"
-
-	corelisters "k8s.io/client-go/listers/core/v1"
-
-	corev1 "k8s.io/api/core/v1"
-
-	ctrl "sigs.k8s.io/controller-runtime"
-
-	maps "maps"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	ptr "k8s.io/utils/ptr"
-
-	retry "k8s.io/client-go/util/retry"
-
-	slices "slices"
-
-	types "k8s.io/apimachinery/pkg/types"
-)
+import appsv1 "k8s.io/api/apps/v1"
+import batchv1 "k8s.io/api/batch/v1"
+import cache "k8s.io/client-go/tools/cache"
+import client "sigs.k8s.io/controller-runtime/pkg/client"
+import context "context"
+import corelisters "k8s.io/client-go/listers/core/v1"
+import corev1 "k8s.io/api/core/v1"
+import ctrl "sigs.k8s.io/controller-runtime"
+import maps "maps"
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import ptr "k8s.io/utils/ptr"
+import retry "k8s.io/client-go/util/retry"
+import slices "slices"
+import time "time"
+import types "k8s.io/apimachinery/pkg/types"
 
 func cachemutateBad(nodes corelisters.NodeLister, name string) (*corev1.Node, error) {
 	node, err := nodes.Get(name)
@@ -66,6 +53,39 @@ func emptyobjectGood(ctx context.Context, c client.Client, key client.ObjectKey,
 	}
 	seen[job.UID] = true
 	return nil
+}
+
+type hotloopBad struct{ client.Client }
+
+func (r *hotloopBad) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	var settings corev1.ConfigMap
+	if err := r.Get(ctx, req.NamespacedName, &settings); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, "example.com/seen", time.Now().String())
+	return ctrl.Result{}, client.IgnoreNotFound(r.Update(ctx, &settings))
+}
+
+func (r *hotloopBad) SetupWithManager(mgr ctrl.Manager) error {
+	return ctrl.NewControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(r)
+}
+
+type hotloopGood struct{ client.Client }
+
+func (r *hotloopGood) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	var settings corev1.ConfigMap
+	if err := r.Get(ctx, req.NamespacedName, &settings); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	if metav1.HasAnnotation(settings.ObjectMeta, "example.com/seen") {
+		return ctrl.Result{}, nil
+	}
+	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, "example.com/seen", time.Now().String())
+	return ctrl.Result{}, client.IgnoreNotFound(r.Update(ctx, &settings))
+}
+
+func (r *hotloopGood) SetupWithManager(mgr ctrl.Manager) error {
+	return ctrl.NewControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(r)
 }
 
 func jsonpatchBad(ctx context.Context, c client.Client, pod *corev1.Pod) error {
@@ -186,6 +206,14 @@ func ptrcompareGood(current, desired *appsv1.Deployment) bool {
 	return !ptr.Equal(current.Spec.Replicas, desired.Spec.Replicas)
 }
 
+func requeueBad(context.Context, ctrl.Request) (ctrl.Result, error) {
+	return ctrl.Result{RequeueAfter: 30}, nil
+}
+
+func requeueGood(context.Context, ctrl.Request) (ctrl.Result, error) {
+	return ctrl.Result{RequeueAfter: 30 * time.Second}, nil
+}
+
 func sharedmapBad(spec *appsv1.DeploymentSpec, name, version string) {
 	labels := map[string]string{"app": name}
 	spec.Selector = &metav1.LabelSelector{MatchLabels: labels}
@@ -236,4 +264,30 @@ func tombstoneGood(forget func(*corev1.Pod)) cache.ResourceEventHandler {
 			}
 		},
 	}
+}
+
+func wrongerrBad(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	var app appsv1.Deployment
+	err := c.Get(ctx, key, &app)
+	if err != nil {
+		return err
+	}
+	app.Spec.Paused = true
+	if updateErr := c.Update(ctx, &app); updateErr != nil {
+		return err
+	}
+	return nil
+}
+
+func wrongerrGood(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	var app appsv1.Deployment
+	err := c.Get(ctx, key, &app)
+	if err != nil {
+		return err
+	}
+	app.Spec.Paused = true
+	if updateErr := c.Update(ctx, &app); updateErr != nil {
+		return updateErr
+	}
+	return nil
 }

@@ -24,9 +24,9 @@ var Analyzer = rule.New(rule.Rule{
 	Name:       "lostupdate",
 	Doc:        doc,
 	Severity:   rule.Error,
-	Categories: []rule.Category{{Name: status}, {Name: spec}, {Name: overwritten}, {Name: mutate}, {Name: copied}},
+	Categories: []rule.Category{{Name: status}, {Name: spec}, {Name: overwritten}, {Name: mutate}, {Name: copied}, {Name: unsent}},
 	Requires:   enginepass.Requires,
-	Run:        func(pass *analysis.Pass) { finding.Check(pass, checkRequests, checkCopies) },
+	Run:        func(pass *analysis.Pass) { finding.Check(pass, checkRequests, checkCopies, checkUnsent) },
 })
 
 const (

@@ -3,6 +3,7 @@ module example.com/libraries
 go 1.26.0
 
 require (
+	github.com/google/go-cmp v0.7.0
 	github.com/onsi/ginkgo/v2 v2.27.4
 	github.com/pkg/errors v0.9.1
 	github.com/spf13/cobra v1.10.2

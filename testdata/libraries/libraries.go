@@ -3,6 +3,7 @@ package libraries
 
 import (
 	_ "github.com/evanphx/json-patch/v5"
+	_ "github.com/google/go-cmp/cmp"
 	_ "github.com/hashicorp/go-multierror"
 	_ "github.com/onsi/ginkgo/v2"
 	_ "github.com/pkg/errors"

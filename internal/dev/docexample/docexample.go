@@ -24,6 +24,7 @@ var importPaths = map[string]string{
 	"ptr":         "k8s.io/utils/ptr",
 	"retry":       "k8s.io/client-go/util/retry",
 	"slices":      "slices",
+	"time":        "time",
 	"types":       "k8s.io/apimachinery/pkg/types",
 }
 

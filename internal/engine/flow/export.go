@@ -359,7 +359,7 @@ func (m *summariser) derived(v *Value, under Cond, depth int) int {
 	if v.Type.Scalar() || v.Tag == Mixed {
 		tag = Mixed
 	}
-	return m.node(summary.Node{Kind: summary.Derived, Tag: tag, Text: "a call", Type: v.Type, NonNil: true, Args: m.parts(carried, under, 0)})
+	return m.node(summary.Node{Kind: summary.Derived, Tag: tag, Text: ByCall, Type: v.Type, NonNil: true, Args: m.parts(carried, under, 0)})
 }
 
 // carried lists what callers follow inside v: taints, and inputs that may have an

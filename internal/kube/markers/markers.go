@@ -14,7 +14,8 @@ import (
 
 // Struct is the fact about an own API struct: what only its package's source tells.
 type Struct struct {
-	StatusSubresource bool
+	// Neither is set on an object whose CRD is not known to come from its markers.
+	StatusSubresource, NoStatusSubresource bool
 	// Standalone is set on a struct that is in none of its package's objects, if there are any, it has a kind of its own or it is an error.
 	Standalone       bool
 	Optional, Filled []string
@@ -37,21 +38,13 @@ func Read(files []*ast.File, pkg *types.Package, info *types.Info) map[*types.Ty
 	}
 	defaulted := defaultedFields(files, info)
 	for _, file := range files {
-		previous := file.Name.End()
-		for _, decl := range file.Decls {
-			if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.TYPE {
-				for _, spec := range decl.Specs {
-					spec := spec.(*ast.TypeSpec)
-					name, _ := info.Defs[spec.Name].(*types.TypeName)
-					if fields, ok := spec.Type.(*ast.StructType); ok && found[name] != nil {
-						// Generators also read the comments above a type's doc.
-						found[name].StatusSubresource = hasMarker(between(file, previous, spec.Pos()), "kubebuilder:subresource:status")
-						found[name].readFields(fields, info, defaulted)
-					}
-					previous = spec.End()
-				}
+		for spec, list := range OfTypes(file) {
+			name, _ := info.Defs[spec.Name].(*types.TypeName)
+			if fields, ok := spec.Type.(*ast.StructType); ok && found[name] != nil {
+				found[name].StatusSubresource = Has(list, "kubebuilder:subresource:status")
+				found[name].NoStatusSubresource = !found[name].StatusSubresource && makesCRD(list)
+				found[name].readFields(fields, info, defaulted)
 			}
-			previous = decl.End()
 		}
 	}
 	return found

@@ -60,8 +60,9 @@ func New(added settings.Model) *Library {
 
 // A callee is what the tables say of a function.
 type callee struct {
-	op, shape kube.Op
-	reads     bool
+	op, shape       kube.Op
+	novelty         kube.Novelty
+	reads, compares bool
 	// wrapped is set, once searched is, for the method of a lister that the package wraps.
 	searched, wrapped bool
 }
@@ -71,7 +72,7 @@ func (l *Library) callee(object types.Object) *callee {
 	if c != nil {
 		return c
 	}
-	c = &callee{op: kube.OpOf(object), reads: kube.OnlyReads(object)}
+	c = &callee{op: kube.OpOf(object), novelty: kube.NoveltyOf(object), reads: kube.OnlyReads(object), compares: kube.Compares(object)}
 	if method, ok := object.(*types.Func); ok {
 		c.shape = kube.ShapeOf(method)
 	}
@@ -108,11 +109,13 @@ type modelled struct {
 
 // Call implements flow.Library.
 func (l *Library) Call(f *flow.Func, call *flow.Call) (*flow.Value, bool) {
-	op := kube.None
+	op, m := kube.None, modelled{f, call, l}
 	if call.Callee != nil {
+		if result := m.loopCall(l.callee(call.Callee)); result != nil {
+			return result, true
+		}
 		op = l.callee(call.Callee).op
 	}
-	m := modelled{f, call, l}
 	if op == kube.None {
 		method, _ := call.Callee.(*types.Func)
 		if call.Code != nil && l.Summaries(call.Code, method) != nil {

@@ -27,6 +27,8 @@ const (
 	StatusSubresource
 	// Standalone is a struct with the traits of an API type that is known to be in no object.
 	Standalone
+	// NoStatusSubresource is an own object whose markers give it none.
+	NoStatusSubresource
 )
 
 // Traits of fields.
@@ -103,6 +105,9 @@ func (l *Library) traits(named *types.Named) (traits summary.Traits) {
 	}
 	if known != nil && known.StatusSubresource || kube.HasStatusSubresource(kube.TypeName(named)) {
 		traits |= StatusSubresource
+	}
+	if known != nil && known.NoStatusSubresource && traits&Object != 0 {
+		traits |= NoStatusSubresource
 	}
 	return traits
 }
