@@ -19,7 +19,7 @@ import (
 )
 
 // modules are the directories of testdata that hold fixtures.
-var modules = []string{"fixtures", "legacy"}
+var modules = []string{"fixtures", "legacy", "libraries"}
 
 var only = flag.String("only", "", "check only the fixtures in this `directory`, such as nilmap")
 

@@ -9,6 +9,7 @@ const (
 	ItemsField       = "Items"
 	SelectorField    = "Selector"
 	TemplateField    = "Template"
+	ConditionsField  = "Conditions"
 	RequestsField    = "Requests"
 	KindField        = "Kind"
 	VersionNameField = "APIVersion"

@@ -1,6 +1,9 @@
 package kube
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Group gives the op of some functions of one package.
 type Group struct {
@@ -14,6 +17,7 @@ const (
 	controllerutil = controllerRuntime + "/pkg/controller/controllerutil"
 	apimeta        = machinery + "/api/meta"
 	sets           = machinery + "/util/sets"
+	utilSet        = "k8s.io/utils/set"
 	workqueue      = "k8s.io/client-go/util/workqueue"
 )
 
@@ -29,7 +33,7 @@ var Functions = []Group{
 	{controllerutil, AddFinalizer, "AddFinalizer"},
 	{controllerutil, RemoveFinalizer, "RemoveFinalizer"},
 	{controllerutil, HasFinalizer, "ContainsFinalizer"},
-	{controllerutil, SetOwner, "SetControllerReference SetOwnerReference"},
+	{controllerutil, SetOwner, "SetControllerReference SetOwnerReference RemoveControllerReference RemoveOwnerReference"},
 	{controllerRuntime + "/pkg/reconcile", NewError, "TerminalError"},
 	{controllerRuntime + "/pkg/webhook/admission", Decode, "Decoder.Decode Decoder.DecodeRaw"},
 
@@ -66,6 +70,7 @@ var Functions = []Group{
 	{MetaV1, IsZero, "Time.IsZero MicroTime.IsZero"},
 	{MetaV1 + "/unstructured", NestedMap, "NestedMap NestedStringMap"},
 	{MetaV1 + "/unstructured", SetNested, "SetNestedField SetNestedMap SetNestedSlice SetNestedStringMap SetNestedStringSlice"},
+	{MetaV1 + "/unstructured", DeleteEntries, "RemoveNestedField"},
 	{machinery + "/api/resource", Dereferences, "Quantity.IsZero Quantity.Cmp Quantity.CmpInt64 Quantity.Sign Quantity.Value Quantity.MilliValue"},
 	{machinery + "/util/intstr", Dereferences, "IntOrString.IntValue"},
 	{machinery + "/labels", NewMap, "Merge"},
@@ -88,6 +93,14 @@ var Functions = []Group{
 	{Ptr, PointerOr, "Deref"},
 	{"k8s.io/utils/pointer", PointerTo, "Bool BoolPtr Int IntPtr Int32 Int32Ptr Int64 Int64Ptr String StringPtr Float64 Float64Ptr Duration"},
 	{"k8s.io/utils/pointer", PointerOr, "BoolDeref BoolPtrDerefOr IntDeref Int32Deref Int32PtrDerefOr Int64Deref Int64PtrDerefOr StringDeref StringPtrDerefOr"},
+	{utilSet, NewSet, "New"},
+	{utilSet, NewMap, "KeySet Set.Clone Set.Union Set.Difference Set.Intersection"},
+	{utilSet, InsertEntries, "Set.Insert"},
+	{utilSet, DeleteEntries, "Set.Delete"},
+	{utilSet, HasEntry, "Set.Has"},
+	{utilSet, CountEntries, "Set.Len"},
+	{utilSet, EqualSets, "Set.Equal"},
+	{utilSet, MapOrder, "Set.UnsortedList"},
 	{"k8s.io/klog/v2", Fatal, "Exit Exitf Exitln ExitDepth FlushAndExit"},
 	{"sigs.k8s.io/yaml", Combine, "Marshal"},
 	{"sigs.k8s.io/yaml", Decode, "Unmarshal"},
@@ -151,6 +164,7 @@ var Functions = []Group{
 	{"time", Parse, "Parse ParseDuration"},
 	{"time", Keep, "AfterFunc"},
 
+	{"dario.cat/mergo", Fill, "Merge MergeWithOverwrite"},
 	{"github.com/cespare/xxhash/v2", Hash, "Sum64 Sum64String"},
 	{"github.com/hashicorp/go-multierror", JoinErrors, "Append"},
 	{"github.com/onsi/ginkgo/v2", Fatal, "Fail Skip"},
@@ -182,13 +196,17 @@ var retired = []Group{
 }
 
 var opByName = func() map[string]Op {
-	ops := map[string]Op{"error.Error": ErrorText}
-	for _, groups := range [][]Group{Functions, retired} {
-		for _, group := range groups {
-			for name := range strings.FieldsSeq(group.Names) {
-				ops[group.Package+"."+name] = group.Op
-			}
+	ops := opsByName(slices.Concat(Functions, retired))
+	ops["error.Error"] = ErrorText
+	return ops
+}()
+
+func opsByName(groups []Group) map[string]Op {
+	ops := map[string]Op{}
+	for _, group := range groups {
+		for name := range strings.FieldsSeq(group.Names) {
+			ops[group.Package+"."+name] = group.Op
 		}
 	}
 	return ops
-}()
+}

@@ -70,7 +70,7 @@ func ArgumentRole(callee types.Object) Role {
 var handlerTakers = set(
 	controllerRuntime+"/pkg/handler.EnqueueRequestsFromMapFunc", controllerRuntime+"/pkg/handler.TypedEnqueueRequestsFromMapFunc",
 	controllerRuntime+"/pkg/predicate.NewPredicateFuncs", controllerRuntime+"/pkg/predicate.NewTypedPredicateFuncs",
-	Cache+".ListAll", Cache+".ListAllByNamespace", Cache+".TypedIndexerFuncToIndexerFunc",
+	knative+"/controller.HandleAll", Cache+".ListAll", Cache+".ListAllByNamespace", Cache+".TypedIndexerFuncToIndexerFunc",
 	Client+".FieldIndexer.IndexField", controllerRuntime+"/pkg/cache/cacheapi.FieldIndexer.IndexField",
 )
 

@@ -31,6 +31,13 @@ const (
 	NewStore
 	AddHandler
 	Decode // fills its last argument
+	Fill   // fills its first argument from the second
+	// Helpers of frameworks.
+	HelperGet     // returns nil with an error
+	OwnerGet      // also returns nil if there is no owner
+	PatchWhole    // sends the spec and the status, and leaves the object as it is
+	MarkCondition // changes the conditions of the object that it is given
+	Inspect       // neither changes nor keeps its arguments
 
 	RetryOnConflict
 	Retry // calls its last argument, and returns that one's error

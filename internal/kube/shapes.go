@@ -48,12 +48,13 @@ var (
 )
 
 // ShapeOf recognises a method of a client, a lister or an informer by its signature, since those are
-// generated for each resource and declared again by projects. It is for methods whose code is not known.
+// generated for each resource and declared again by projects. It also knows the helpers of frameworks.
+// It is for functions whose code is not known.
 func ShapeOf(method *types.Func) Op {
 	signature := method.Signature()
 	results := signature.Results()
-	if signature.Recv() == nil || !ReturnsError(signature) {
-		return None
+	if op := frameworkOp(method); op != None || signature.Recv() == nil || !ReturnsError(signature) {
+		return op
 	}
 	if results.Len() == 2 && TypeName(results.At(0).Type()) == Cache+".ResourceEventHandlerRegistration" {
 		return AddHandler

@@ -103,7 +103,10 @@ func keys(tables ...map[string]bool) (all []string) {
 const typedClients = "k8s.io/client-go/kubernetes/typed/"
 
 func TestTablesMatchTheLibraries(t *testing.T) {
-	callees := slices.Concat(namesIn(Functions), keys(otherReaders, handlerTakers, objectsOnly))
+	callees := slices.Concat(namesIn(Functions), namesIn(frameworks), keys(otherReaders, handlerTakers, objectsOnly))
+	for _, tree := range conditionTrees {
+		callees = append(callees, tree+".Set", tree+".Get")
+	}
 	typeNames := append(keys(values, metaReceivers, madeOnce, cachingReaders), ListMeta, Namespace, VolumeClaim, Tombstone, Result, Request, NoDeepCopy,
 		ClientListOptions, DeletedObject, Condition, LabelSelector, ListOptions, Patch, OptimisticLock, ValidationErrors)
 	pointers := keys(demanded)
@@ -135,6 +138,13 @@ func TestTablesMatchTheLibraries(t *testing.T) {
 		}
 	}
 	lib.find(t, ApplyPatch)
+	for _, tree := range conditionTrees {
+		for name, want := range map[string]Op{tree + ".Set": MarkCondition, tree + ".Get": Inspect} {
+			if fn := lib.find(t, name); fn != nil && OpOrShapeOf(fn) != want {
+				t.Errorf("%s is not recognised", name)
+			}
+		}
+	}
 	lib.checkStatusKinds(t)
 	lib.checkMembers(t)
 }
@@ -191,7 +201,7 @@ func TestRetiredFunctionsMatchOldLibraries(t *testing.T) {
 
 func TestNoFunctionIsListedTwice(t *testing.T) {
 	listed := map[string]bool{}
-	for _, name := range namesIn(slices.Concat(Functions, retired)) {
+	for _, name := range namesIn(slices.Concat(Functions, frameworks, retired)) {
 		if listed[name] {
 			t.Errorf("%s is listed twice", name)
 		}

@@ -16,6 +16,13 @@ import (
 	_ "gopkg.in/evanphx/json-patch.v4"
 	_ "gopkg.in/yaml.v2"
 	_ "gopkg.in/yaml.v3"
+	_ "k8s.io/utils/set"
+	_ "knative.dev/pkg/controller"
+	_ "knative.dev/pkg/kmp"
+	_ "knative.dev/pkg/ptr"
+	_ "sigs.k8s.io/cluster-api/util/annotations"
+	_ "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/patch"
+	_ "sigs.k8s.io/cluster-api/util/labels"
 	_ "sigs.k8s.io/controller-runtime"
 	_ "sigs.k8s.io/controller-runtime/pkg/client/fake"
 )

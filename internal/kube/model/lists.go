@@ -1,12 +1,14 @@
 package model
 
 import (
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
@@ -51,7 +53,7 @@ func (m modelled) clientList() *flow.Value {
 		items.Text, items.Int = text, 1
 		m.Set(list, items)
 		// The manager's client asks the server for Unstructured objects.
-		if field := m.fieldOf(2, kube.ItemsField); field != nil && m.readsCache() && !field.Type.Element().Named(kube.Unstructured) {
+		if field := m.lib.FieldNamed(m.operandType(2), kube.ItemsField); field != nil && m.readsCache() && !field.Type.Element().Named(kube.Unstructured) {
 			m.shuffle(m.Part(items, field))
 		}
 	})
@@ -63,20 +65,18 @@ func (m modelled) readsCache() bool {
 	return kube.MayCache(kube.TypeName(m.Receiver)) && (m.Args[0].Tag != flow.Opaque || !kube.MakesClient(m.Args[0].Text))
 }
 
-// fieldOf returns a field of the struct that an argument points to, if the call shows which that is.
-func (m modelled) fieldOf(arg int, name string) *flow.Field {
-	if m.Instr == nil {
-		return nil
+// operandType returns the type of an argument before it was put in an interface, as far as the call shows.
+func (m modelled) operandType(arg int) types.Type {
+	// A function that a library calls has the library's instruction.
+	if m.Instr == nil || ssautil.Callee(m.Instr.Common()) != m.Callee {
+		return m.argType(arg)
 	}
 	operands := m.Instr.Common().Args
-	if arg -= len(m.Args) - len(operands); arg < 0 || arg >= len(operands) {
-		return nil
+	operand := operands[arg-len(m.Args)+len(operands)]
+	if boxed, ok := operand.(*ssa.MakeInterface); ok {
+		return boxed.X.Type()
 	}
-	owner := operands[arg].Type()
-	if boxed, ok := operands[arg].(*ssa.MakeInterface); ok {
-		owner = boxed.X.Type()
-	}
-	return m.lib.FieldNamed(owner, name)
+	return operand.Type()
 }
 
 // shuffle gives the items of a cache the order of the map that they are read from.

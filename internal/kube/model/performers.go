@@ -34,6 +34,13 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.NewConfiguration: modelled.newConfiguration,
 	kube.Configure:        modelled.configure,
 
+	kube.Fill:          modelled.fill,
+	kube.HelperGet:     modelled.helperGet,
+	kube.OwnerGet:      modelled.ownerGet,
+	kube.PatchWhole:    modelled.patchWhole,
+	kube.MarkCondition: modelled.markCondition,
+	kube.Inspect:       modelled.inspect,
+
 	kube.NewError:          quoting(modelled.newError),
 	kube.Errorf:            quoting(modelled.errorf),
 	kube.FlatErrorf:        quoting(modelled.flatErrorf),
