@@ -46,9 +46,7 @@ func (c *checker) report(o *outcome) (int, error) {
 		notef("every file of these packages is excluded, so nothing can be reported")
 	}
 	c.noteHidden(o)
-	for _, problem := range r.Problems {
-		notef("could not check %s:\n%s", problem.Package, problem.Err)
-	}
+	c.noteProblems(r.Problems)
 	for _, f := range o.shown {
 		// Other formats go to files, and would leave the exit status unexplained.
 		if isSkipped(f) && c.format != formatText && c.format != formatPretty {

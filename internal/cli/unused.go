@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/ctrlvet/ctrlvet/internal/check/directive"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
@@ -24,7 +26,7 @@ func (c *checker) fileUnusedDirectives(result *driver.Result) []driver.Finding {
 	var filed []driver.Finding
 	for _, f := range result.Findings {
 		if isUnused(f) {
-			if partlyChecked[f.Pos.Filename] || withdrawn[report{f.Pos.Filename, f.Message, f.Pos.Line}] || f.Category == rule.UnusedHere && !sawImporters {
+			if _, checked := slices.BinarySearch(result.Packages, f.Path()); !checked || partlyChecked[f.Pos.Filename] || withdrawn[report{f.Pos.Filename, f.Message, f.Pos.Line}] || f.Category == rule.UnusedHere && !sawImporters {
 				continue
 			}
 			f.Analyzer, f.Category, f.URL = directive.Analyzer.Name, directive.Unused, directive.Analyzer.URL

@@ -63,6 +63,9 @@ func (r *run) analyse(ctx context.Context, u *unit) error {
 	a.dependOnDirectory = sync.OnceFunc(func() { a.dependOn(u, directory) })
 	var errs []error
 	for _, analyzer := range u.plan.analyzers {
+		if checked.Partial != nil && slices.Contains(r.plans.wholeOnly, analyzer) {
+			continue
+		}
 		if err := a.runAnalyzer(analyzer); err != nil {
 			errs = append(errs, fmt.Errorf("internal error: analyzer %s: %w", analyzer.Name, err))
 		}
@@ -72,6 +75,9 @@ func (r *run) analyse(ctx context.Context, u *unit) error {
 	}
 	for d := range a.dependencies {
 		u.Dependencies = append(u.Dependencies, d)
+	}
+	if checked.Partial != nil && len(errs) == 0 {
+		return checked.Partial
 	}
 	return errors.Join(errs...)
 }
@@ -169,7 +175,8 @@ func (a *action) report(analyzer *analysis.Analyzer, d rule.Diagnostic) {
 	finding := resolve(fset, a.checked.Files, analyzer, d)
 	finding.Package = a.unit.ID
 	finding.Fixes = slices.DeleteFunc(finding.Fixes, func(fix Fix) bool {
-		return slices.ContainsFunc(fix.Edits, a.editsForeignFile)
+		// Nothing can be proved of code that is known only in part.
+		return a.checked.Partial != nil || slices.ContainsFunc(fix.Edits, a.editsForeignFile)
 	})
 	finding.rename(a.run.roots.Name)
 	a.mu.Lock()

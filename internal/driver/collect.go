@@ -2,6 +2,7 @@ package driver
 
 import (
 	"crypto/sha256"
+	"errors"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
@@ -10,7 +11,7 @@ import (
 // collect gathers the result from the processed units.
 func (r *run) collect(graph *load.Graph) (*Result, error) {
 	result := &Result{Notices: graph.Notices, WholeModules: graph.WholeModules, members: graph.Members, hashes: map[string][sha256.Size]byte{}}
-	reported := map[Problem]bool{}
+	reported := map[[2]string]bool{}
 	for _, p := range graph.Packages {
 		u := r.units[p.ID]
 		if u.Own && u.Module != nil && u.Module.Dir != "" {
@@ -19,9 +20,13 @@ func (r *run) collect(graph *load.Graph) (*Result, error) {
 		// The failure of a library that is not analysed shows in the packages that it blocks.
 		if u.err != nil && (u.Requested || u.plan != nil) {
 			// A test variant mostly fails as its plain package does, which comes first.
-			if same := (Problem{u.Path, u.err.Error()}); !reported[same] {
+			if same := [2]string{u.Path, u.err.Error()}; !reported[same] {
 				reported[same] = true
-				result.Problems = append(result.Problems, Problem{u.ID, same.Err})
+				problem := Problem{Package: u.ID, Err: u.err.Error()}
+				if partial, ok := errors.AsType[*load.PartialError](u.err); ok {
+					problem.Missing, problem.LeftOut = partial.Missing, partial.LeftOut
+				}
+				result.Problems = append(result.Problems, problem)
 			}
 		}
 		if !u.Requested || u.plan == nil {

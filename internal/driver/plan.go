@@ -24,6 +24,8 @@ type plans struct {
 	requested *plan
 	// own and library run analyzers for their facts only. A nil plan leaves a package alone.
 	own, library *plan
+	// wholeOnly are the analyzers that only the Whole ones need. They can't do without a package.
+	wholeOnly []*analysis.Analyzer
 	// factTypes are those of all the analyzers, by name.
 	factTypes map[string]reflect.Type
 }
@@ -40,6 +42,8 @@ func newPlans(analyzers, whole []*analysis.Analyzer) (plans, error) {
 	if needed := withFacts(whole); len(needed) > 0 {
 		p.library = newPlan(needed, nil)
 	}
+	others := withRequired(analyzers)
+	p.wholeOnly = slices.DeleteFunc(withRequired(whole), func(a *analysis.Analyzer) bool { return slices.Contains(others, a) })
 	var err error
 	p.factTypes, err = registerFacts(p.requested.analyzers)
 	return p, err

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 )
@@ -45,6 +46,9 @@ type Problem struct {
 	Package string
 	// Err has one line for each error.
 	Err string
+	// Missing names each package that could not be loaded, with the cause, if the rest was checked
+	// with their values unknown. LeftOut names the functions for which that did not work.
+	Missing, LeftOut []string
 }
 
 // A Finding is a diagnostic with its positions resolved.
@@ -64,6 +68,12 @@ type Finding struct {
 	Func    string
 	Related []Related
 	Fixes   []Fix
+}
+
+// Path returns the import path of the finding's package.
+func (f Finding) Path() string {
+	path, _, _ := strings.Cut(f.Package, " ")
+	return path
 }
 
 // Related is one step of a finding's trace.

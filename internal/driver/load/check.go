@@ -7,6 +7,8 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/types"
+
+	"github.com/ctrlvet/ctrlvet/internal/driver/mend"
 )
 
 // Checked is a package with its bodies and comments, free of errors.
@@ -15,11 +17,17 @@ type Checked struct {
 	Types *types.Package
 	Info  *types.Info
 	Sizes types.Sizes
+	// Partial is set if something is missing, and unknown values stand for it in Files.
+	Partial *PartialError
 }
 
 // Check parses and type-checks a package in full. The error has a line for each fault.
 func (l *Loader) Check(ctx context.Context, p *Package) (*Checked, error) {
-	files, err := l.parse(ctx, p)
+	source, err := p.Compiled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files, err := l.parse(source)
 	if err != nil {
 		return nil, err
 	}
@@ -41,11 +49,21 @@ func (l *Loader) Check(ctx context.Context, p *Package) (*Checked, error) {
 	if p.Module != nil {
 		config.GoVersion = p.Module.GoVersion
 	}
-	pkg, err := l.typeCheck(p, files, config, info)
+	var missing []string
+	if config.FakeImportC = source.cgoErr != nil; config.FakeImportC {
+		missing = []string{lacking(p, source.cgoErr)}
+	}
+	pkg, errs, err := l.typeCheck(p, files, config, info)
 	if err != nil {
 		return nil, err
 	}
-	return &Checked{Files: files, Types: pkg, Info: info, Sizes: config.Sizes}, nil
+	checked := &Checked{Files: files, Types: pkg, Info: info, Sizes: config.Sizes}
+	if missing = l.missingBelow(p, missing); len(missing) > 0 {
+		checked.Partial = &PartialError{missing, mend.Package(l.Fset, pkg, files, info, errs)}
+	} else if len(errs) > 0 {
+		return nil, joinErrors(errs)
+	}
+	return checked, nil
 }
 
 // Release lets go of the line tables of a checked package. Its positions are void afterwards.
@@ -55,11 +73,7 @@ func (l *Loader) Release(c *Checked) {
 	}
 }
 
-func (l *Loader) parse(ctx context.Context, p *Package) ([]*ast.File, error) {
-	source, err := p.Compiled(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (l *Loader) parse(source Source) ([]*ast.File, error) {
 	var files []*ast.File
 	var errs []error
 	for _, file := range source.Files {

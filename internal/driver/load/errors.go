@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"go/version"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,41 @@ func (e *notFoundError) Error() string { return e.text }
 type EmptyError struct{ error }
 
 func emptyError(parts []string) error { return EmptyError{errors.New(strings.Join(parts, "; "))} }
+
+// A PartialError says that a package can be checked only with the values of others unknown.
+type PartialError struct {
+	// Missing has a line for each package that could not be loaded, with the cause.
+	Missing []string
+	// LeftOut names the functions that can't be checked without them.
+	LeftOut []string
+}
+
+func (e *PartialError) Error() string {
+	lines := make([]error, len(e.Missing))
+	for i, missing := range e.Missing {
+		lines[i] = errors.New("checked only in part, as it depends on " + missing)
+	}
+	return joinErrors(lines).Error()
+}
+
+// isMissing reports whether the package has no files to look at, which its importers can do without.
+func (p *Package) isMissing() bool {
+	_, ok := errors.AsType[*notFoundError](p.Err)
+	return ok
+}
+
+// lacking words why a package, or the C part of one, is missing. Of a compiler's output it keeps the error.
+func lacking(p *Package, cause error) string {
+	lines := slices.DeleteFunc(strings.Split(strings.TrimPrefix(cause.Error(), "cgo: "), "\n"), func(line string) bool { return strings.HasPrefix(line, "# ") })
+	text := cause.Error()
+	if len(lines) > 0 {
+		text = lines[max(0, slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error") }))]
+	}
+	if !p.isMissing() {
+		return "the C code of " + p.ID + ": " + text
+	}
+	return p.ID + ": " + strings.TrimPrefix(text, "package "+p.ID+": ")
+}
 
 // A blockedError says that a package cannot be checked because of one that it depends on.
 type blockedError struct {
@@ -123,11 +159,15 @@ func checkLanguage(subject, goVersion string) error {
 const maxErrors = 10
 
 // joinErrors is errors.Join with a limit.
-func joinErrors(errs []error) error {
-	if len(errs) > maxErrors {
-		errs = append(errs[:maxErrors:maxErrors], fmt.Errorf("and %d more errors", len(errs)-maxErrors))
+func joinErrors[E error](errs []E) error {
+	var shown []error
+	for _, err := range errs[:min(len(errs), maxErrors)] {
+		shown = append(shown, err)
 	}
-	return errors.Join(errs...)
+	if len(errs) > maxErrors {
+		shown = append(shown, fmt.Errorf("and %d more errors", len(errs)-maxErrors))
+	}
+	return errors.Join(shown...)
 }
 
 // IsSyntaxError reports whether Check failed because the package itself does not parse.

@@ -181,7 +181,7 @@ func (l *linker) visit(lp *listedPackage) *Package {
 		}
 		p.Imports = append(p.Imports, imported)
 		p.imported[imported.Path] = imported
-		if p.Err == nil && imported.Err != nil {
+		if p.Err == nil && imported.Err != nil && !imported.isMissing() {
 			p.Err = dependencyError(imported, imported.Err)
 		}
 	}

@@ -1,12 +1,14 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -42,6 +44,8 @@ type declarations struct {
 	outline outline.Package
 	types   *types.Package
 	err     error
+	// missing is that of a PartialError. types is nil if the package itself is missing.
+	missing []string
 }
 
 // NewLoader returns a Loader whose Check may be called for the packages for which checked is true.
@@ -90,10 +94,23 @@ func (l *Loader) loadImports(p *Package) error {
 	return nil
 }
 
+// missingBelow adds what is missing below p, whose imports are loaded, to what it lacks itself.
+func (l *Loader) missingBelow(p *Package, missing []string) []string {
+	for _, imported := range p.Imports {
+		missing = append(missing, l.declarations[imported].missing...)
+	}
+	slices.Sort(missing)
+	return slices.Compact(missing)
+}
+
 func (l *Loader) loadOutline(p *Package, d *declarations) {
 	defer d.done.Store(true)
 	if p.Path == "unsafe" {
 		d.types = types.Unsafe
+		return
+	}
+	if p.isMissing() {
+		d.missing = []string{lacking(p, p.Err)}
 		return
 	}
 	if d.err == nil {
@@ -117,7 +134,12 @@ func (l *Loader) loadOutline(p *Package, d *declarations) {
 		files = append(files, syntax)
 	}
 	d.outline = nil
-	if d.types, d.err = l.typeCheck(p, files, &types.Config{IgnoreFuncBodies: true, FakeImportC: true}, nil); d.err != nil {
+	var errs []types.Error
+	d.missing = l.missingBelow(p, d.missing)
+	if d.types, errs, d.err = l.typeCheck(p, files, &types.Config{IgnoreFuncBodies: true, FakeImportC: true}, nil); d.err == nil && len(d.missing) == 0 {
+		d.err = joinErrors(errs)
+	}
+	if d.err != nil {
 		return
 	}
 	// The import graph stays whole, though the outline may need little of it.
@@ -125,22 +147,27 @@ func (l *Loader) loadOutline(p *Package, d *declarations) {
 	for i, imported := range p.Imports {
 		imports[i] = l.Imported(imported)
 	}
-	d.types.SetImports(imports)
+	d.types.SetImports(slices.DeleteFunc(imports, func(imported *types.Package) bool { return imported == nil }))
 	l.owners.Store(d.types, p)
 }
 
 // typeCheck checks files as package p, whose imports must be loaded.
-func (l *Loader) typeCheck(p *Package, files []*ast.File, config *types.Config, info *types.Info) (pkg *types.Package, err error) {
+func (l *Loader) typeCheck(p *Package, files []*ast.File, config *types.Config, info *types.Info) (pkg *types.Package, errs []types.Error, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("internal error: the type checker panicked: %v", r)
 		}
 	}()
-	var errs []error
-	config.Error = func(err error) { errs = append(errs, err) }
+	config.Error = func(err error) {
+		typeErr, _ := errors.AsType[types.Error](err) // it is always one
+		errs = append(errs, typeErr)
+	}
 	config.Sizes = l.graph.sizes()
 	config.Importer = importerFunc(func(path string) (*types.Package, error) {
 		if imported := p.imported[path]; imported != nil {
+			if imported.isMissing() {
+				return nil, imported.Err
+			}
 			return l.Imported(imported), nil
 		}
 		if path == "unsafe" { // in cgo's output
@@ -150,7 +177,7 @@ func (l *Loader) typeCheck(p *Package, files []*ast.File, config *types.Config, 
 	})
 	pkg = types.NewPackage(p.Path, p.Name)
 	_ = types.NewChecker(config, l.Fset, pkg, info).Files(files) // errs has them all
-	return pkg, joinErrors(errs)
+	return pkg, errs, nil
 }
 
 type importerFunc func(path string) (*types.Package, error)

@@ -32,6 +32,9 @@ func (l *Loader) selectOutlines(ctx context.Context) {
 		usable = append(usable, p)
 		demands[p] = &demand{names: map[string]bool{}}
 		for _, imported := range p.Imports {
+			if imported.isMissing() {
+				continue
+			}
 			importers[imported] = append(importers[imported], p)
 			demands[imported].exported = demands[imported].exported || l.checked(p)
 		}
@@ -49,7 +52,7 @@ func (l *Loader) selectOutlines(ctx context.Context) {
 			d.outline, uses, d.err = l.selectOutline(ctx, p, wanted, true)
 		}
 		for path, names := range uses {
-			if imported := p.imported[path]; imported != nil {
+			if imported := p.imported[path]; imported != nil && !imported.isMissing() {
 				demands[imported].add(names)
 			}
 		}
@@ -78,6 +81,9 @@ func (l *Loader) selectOutline(ctx context.Context, p *Package, wanted *demand, 
 	}
 	if err != nil {
 		return nil, nil, err
+	}
+	if source.cgoErr != nil {
+		l.declarations[p].missing = []string{lacking(p, source.cgoErr)}
 	}
 	selected, err := l.exportedOutline(p, source)
 	if err != nil {

@@ -19,6 +19,8 @@ type Source struct {
 	Files []File
 	// Sum covers the files' names and content. It does not change when a checkout moves.
 	Sum cache.Key
+	// cgoErr says why the files are those that were written, and not cgo's output.
+	cgoErr error
 }
 
 // A File is one file of a Source.
@@ -60,16 +62,21 @@ func (p *Package) Written() (Source, error) {
 	return s.source, s.err
 }
 
-// Compiled returns the files that the compiler would get: cgo's output in place of its input.
+// Compiled returns the files that the compiler would get: cgo's output in place of its input, unless cgo fails.
 func (p *Package) Compiled(ctx context.Context) (Source, error) {
 	if len(p.cgoFiles) == 0 {
 		return p.Written()
 	}
 	s := &p.compiled
 	s.once.Do(func() {
-		var generated []string
-		if generated, s.err = p.tool.runCgo(ctx, p); s.err == nil {
+		switch generated, err := p.tool.runCgo(ctx, p); {
+		case err == nil:
 			s.source, s.err = p.hashFiles(slices.Concat(p.goFiles, generated))
+		case ctx.Err() != nil:
+			s.err = err
+		default:
+			s.source, s.err = p.Written()
+			s.source.cgoErr = err
 		}
 	})
 	return s.source, s.err
