@@ -3,6 +3,7 @@ package main
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -13,7 +14,8 @@ type function struct {
 	first, last int
 	// mentions has the keys of the functions and package variables that it names.
 	mentions []string
-	reached  map[*function]bool
+	callers  []*function
+	above    map[*function]bool
 }
 
 func (f *function) contains(p place) bool {
@@ -79,29 +81,46 @@ func (g *callGraph) callees(key string) []*function {
 	return declared
 }
 
-// reaches reports whether from is to, or may call it at any depth.
-func (g *callGraph) reaches(from, to *function) bool {
-	if from.reached == nil {
-		from.reached = map[*function]bool{from: true}
-		for queue := []*function{from}; len(queue) > 0; queue = queue[1:] {
-			for _, key := range queue[0].mentions {
-				for _, callee := range g.callees(key) {
-					if !from.reached[callee] {
-						from.reached[callee] = true
-						queue = append(queue, callee)
-					}
+// link finds the callers, once all functions are added.
+func (g *callGraph) link() {
+	for _, caller := range g.functions {
+		for _, key := range caller.mentions {
+			for _, callee := range g.callees(key) {
+				callee.callers = append(callee.callers, caller)
+			}
+		}
+	}
+}
+
+// around returns the function around a place, or nil.
+func (g *callGraph) around(p place) *function {
+	if i := slices.IndexFunc(g.functions, func(f *function) bool { return f.contains(p) }); i >= 0 {
+		return g.functions[i]
+	}
+	return nil
+}
+
+// ancestors returns f and all that may call it, at any depth.
+func (f *function) ancestors() map[*function]bool {
+	if f.above == nil {
+		f.above = map[*function]bool{f: true}
+		for queue := []*function{f}; len(queue) > 0; queue = queue[1:] {
+			for _, caller := range queue[0].callers {
+				if !f.above[caller] {
+					f.above[caller] = true
+					queue = append(queue, caller)
 				}
 			}
 		}
 	}
-	return from.reached[to]
+	return f.above
 }
 
-// reachesFrom reports whether the function around a place reaches to.
-func (g *callGraph) reachesFrom(p place, to *function) bool {
-	for _, f := range g.functions {
-		if f.contains(p) {
-			return g.reaches(f, to)
+// runsWith reports whether one execution may run both functions.
+func (f *function) runsWith(other *function) bool {
+	for ancestor := range f.ancestors() {
+		if other.ancestors()[ancestor] {
+			return true
 		}
 	}
 	return false

@@ -42,11 +42,17 @@ func (f finding) name() string { return path.Join(f.analyzer, f.Category) }
 // repeats ignores the words, which may change though the finding is an old one.
 func (f finding) repeats(old finding) bool { return f.name() == old.name() && f.Posn == old.Posn }
 
-// touches reports whether the finding or its trace lies in the function of the site.
-func (f finding) touches(s *site) bool {
-	return s.function.contains(f.Posn) ||
-		slices.ContainsFunc(f.Related, func(step struct{ Posn place }) bool { return s.function.contains(step.Posn) })
+// places returns that of the finding, and those of its trace.
+func (f finding) places() []place {
+	places := []place{f.Posn}
+	for _, step := range f.Related {
+		places = append(places, step.Posn)
+	}
+	return places
 }
+
+// touches reports whether the finding or its trace lies in the function of the site.
+func (f finding) touches(s *site) bool { return slices.ContainsFunc(f.places(), s.function.contains) }
 
 // An outcome is what one run of ctrlvet says.
 type outcome struct {

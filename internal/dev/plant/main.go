@@ -36,7 +36,8 @@ type options struct {
 	flags, patterns   []string
 	kinds             []*kind
 	only              string
-	alone, keep, list bool
+	alone, quick      bool
+	keep, list        bool
 }
 
 func parseOptions(args []string) (*options, error) {
@@ -49,6 +50,7 @@ func parseOptions(args []string) (*options, error) {
 	flags.StringVar(&o.tags, "tags", "", "build tags")
 	flags.StringVar(&o.only, "only", "", "plant only the sites in this `file`, or at this file:line, as the output names them")
 	flags.BoolVar(&o.alone, "alone", false, "run ctrlvet once for each site")
+	flags.BoolVar(&o.quick, "quick", false, "take fewer runs, and so count a bug as caught even if only a bug in a sibling function exposes it")
 	flags.BoolVar(&o.keep, "keep", false, "leave the survivors of one kind planted in -work, for ctrlvet why")
 	flags.BoolVar(&o.list, "list", false, "list the sites without running ctrlvet; -keep then plants all")
 	extra := flags.String("flags", "", "more flags for ctrlvet, separated by spaces")

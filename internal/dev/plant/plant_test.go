@@ -120,14 +120,20 @@ func TestKinds(t *testing.T) {
 func TestEachVerdictIsThatOfTheSiteAlone(t *testing.T) {
 	dir, work := newModule(t, "masking"), t.TempDir()
 	for flag, total := range map[string]string{
-		"-alone=false": "total guard caught 5 planted 8 unplantable 0 runs [23]\n$",
-		"-alone=true":  "total guard caught 5 planted 8 unplantable 0 runs 8\n$",
+		"-alone=false": "total guard caught 5 planted 10 unplantable 0 runs [2-4]\n$",
+		"-alone=true":  "total guard caught 5 planted 10 unplantable 0 runs 10\n$",
 	} {
 		output := mustRun(t, "-dir", dir, "-work", work, "-kinds", "guard", flag)
 		checkVerdicts(t, "masking", output)
 		if !regexp.MustCompile(total).MatchString(output) {
 			t.Errorf("%s: want %q, got:\n%s", flag, total, output)
 		}
+	}
+}
+
+func TestQuickLetsASiblingExposeABug(t *testing.T) {
+	if output := mustRun(t, "-dir", newModule(t, "masking"), "-kinds", "guard", "-quick"); !strings.Contains(output, " rely caught ") {
+		t.Errorf("got:\n%s", output)
 	}
 }
 

@@ -56,6 +56,7 @@ func survey(ctx context.Context, dir string, o *options) (*module, error) {
 		}
 		loader.Release(checked)
 	}
+	m.calls.link()
 	slices.SortStableFunc(m.sites, func(a, b *site) int {
 		return cmp.Or(cmp.Compare(a.function.file.name, b.function.file.name), a.line-b.line)
 	})

@@ -11,8 +11,8 @@ import (
 // A trial gives each site the verdict that it would get alone, in few runs of ctrlvet.
 //
 // Bugs can hide each other, since findings are merged by cause and place, and can expose each other, as
-// two guards of one map do. So a round plants no two sites of one function or call chain, and a site
-// that another's finding may speak for is tried again without that other.
+// two guards of one map do. So a round plants no two sites of one function or call chain, and a site is
+// tried again without any other that may have caused its finding, or whose finding may have hidden its own.
 type trial struct {
 	*options
 	module    *module
@@ -50,9 +50,8 @@ func (t *trial) nextRound(sites []*site) []*site {
 }
 
 func (t *trial) keptApart(a, b *site) bool {
-	calls := &t.module.calls
 	return t.alone || t.rivals[[2]*site{a, b}] || t.rivals[[2]*site{b, a}] ||
-		calls.reaches(a.function, b.function) || calls.reaches(b.function, a.function)
+		a.function.ancestors()[b.function] || b.function.ancestors()[a.function]
 }
 
 // newFindings returns what the expected analyzer reports only with the round's bugs.
@@ -85,16 +84,18 @@ func (t *trial) settle(s *site, round []*site, findings []finding) {
 	var rivals []*site
 	var elsewhere string
 	for _, f := range findings {
-		above := func(s *site) bool { return t.module.calls.reachesFrom(f.Posn, s.function) }
-		suspects := filter(round, f.touches)
+		var suspects []*site
 		switch {
-		case slices.Equal(suspects, []*site{s}):
-			s.verdict, s.detail = caught, t.describe(f)
-			return
-		case !f.touches(s) && !above(s):
-			continue
-		case len(suspects) == 0:
-			suspects, elsewhere = filter(round, above), "beside "+t.describe(f)
+		case f.touches(s):
+			if suspects = t.possibleCauses(f, round); len(suspects) == 1 {
+				s.verdict, s.detail = caught, t.describe(f)
+				return
+			}
+		case t.mayHide(f, s):
+			if suspects = filter(round, f.touches); len(suspects) == 0 {
+				suspects = filter(round, func(other *site) bool { return t.mayHide(f, other) })
+				elsewhere = "beside " + t.describe(f)
+			}
 		}
 		rivals = append(rivals, filter(suspects, func(other *site) bool { return other != s })...)
 	}
@@ -104,6 +105,22 @@ func (t *trial) settle(s *site, round []*site, findings []finding) {
 	if len(rivals) == 0 {
 		s.verdict, s.detail = survived, elsewhere
 	}
+}
+
+// possibleCauses returns the sites that the functions on a finding's trace may run.
+func (t *trial) possibleCauses(f finding, round []*site) []*site {
+	if t.quick {
+		return filter(round, f.touches)
+	}
+	return filter(round, func(s *site) bool {
+		return slices.ContainsFunc(f.places(), func(p place) bool { return s.function.ancestors()[t.module.calls.around(p)] })
+	})
+}
+
+// mayHide reports whether the site's own finding could have the same place.
+func (t *trial) mayHide(f finding, s *site) bool {
+	around := t.module.calls.around(f.Posn)
+	return around != nil && around.runsWith(s.function)
 }
 
 func (t *trial) describe(f finding) string {
