@@ -40,19 +40,24 @@ func Novelties(f *flow.Func, v *flow.Value, time int, under flow.Cond) (found []
 	const most = 16
 	type part struct {
 		flow.Case
+		time  int
 		exact bool
 	}
-	parts := []part{{Case: flow.Case{Value: v, Cond: under}}}
+	parts := []part{{Case: flow.Case{Value: v, Cond: under}, time: time}}
 	for i := 0; i < len(parts) && i < most; i++ {
 		for _, c := range f.Cases(parts[i].Value, parts[i].Cond) {
-			exact := parts[i].exact
+			time, exact := parts[i].time, parts[i].exact
 			f.Walk(c.Value, time, func(v *flow.Value) bool {
 				exact = exact || v.Type.Is(summary.String) || v.Type.Named(kube.MicroTime)
 				switch {
 				case v.Marked(Novel):
 					found = append(found, Novelty{v, grainOf(v, exact), c.Cond})
 				case v.Kind == summary.Choice:
-					parts = append(parts, part{flow.Case{Value: v, Cond: c.Cond}, exact})
+					parts = append(parts, part{flow.Case{Value: v, Cond: c.Cond}, time, exact})
+				case v.Kind == summary.Copy && v.Type.Is(summary.Pointer):
+					parts = append(parts, part{flow.Case{Value: f.Load(v, time), Cond: c.Cond}, time, exact})
+				case v.Kind == summary.Copy:
+					parts = append(parts, part{flow.Case{Value: v.Args[0], Cond: c.Cond}, v.Time, exact})
 				case isSummed(v):
 					// The callee may have used what it was given on other paths only.
 					for _, arg := range v.Args {
