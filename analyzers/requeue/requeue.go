@@ -38,7 +38,7 @@ func checkUnits(pass *analysis.Pass) {
 	for _, delay := range declpass.Of(pass).Delays {
 		length := "counts nanoseconds"
 		if delay.Count > 0 {
-			length = fmt.Sprintf("is %d nanoseconds", delay.Count)
+			length = fmt.Sprintf("counts %d nanoseconds", delay.Count)
 		}
 		finding.Report(pass, finding.Declared{
 			Node: delay.Expr, Category: units, Origin: delay.Origin, Because: "the number has no unit here",
@@ -49,7 +49,7 @@ func checkUnits(pass *analysis.Pass) {
 }
 
 func checkErrors(s *finding.Set, f *flow.Func) {
-	for _, delay := range s.IgnoredDelays(f) {
+	for _, delay := range s.IgnoredDelays(f, declpass.Of(s.Pass).Index) {
 		var trace finding.Trace
 		if s.Fset.Position(delay.Returned).Line != s.Fset.Position(delay.Pos).Line {
 			trace = trace.At(delay.Returned, "Reconcile returns both here")

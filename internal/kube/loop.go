@@ -29,6 +29,11 @@ func IsDelayField(object types.Object) bool {
 	return object != nil && object.Name() == DelayField && object.Pkg() != nil && object.Pkg().Path() == reconcile
 }
 
+var jitters = set(machinery + "/util/wait.Jitter")
+
+// Jitters reports whether a function returns a duration of the size of its first argument.
+func Jitters(callee types.Object) bool { return jitters[Name(callee)] }
+
 // IsDuration reports whether t is time.Duration.
 func IsDuration(t types.Type) bool {
 	_, named := types.Unalias(t).(*types.Named)
@@ -38,8 +43,8 @@ func IsDuration(t types.Type) bool {
 const equalities = "k8s.io/apimachinery/third_party/forked/golang/reflect.Equalities"
 
 var (
-	deepComparisons = set("reflect.DeepEqual", equalities+".DeepEqual", equalities+".DeepDerivative", "github.com/google/go-cmp/cmp.Equal", "github.com/google/go-cmp/cmp.Diff")
-	mapComparisons  = set("maps.Equal", "maps.EqualFunc", "golang.org/x/exp/maps.Equal", machinery+"/labels.Equals")
+	deepComparisons  = set("reflect.DeepEqual", equalities+".DeepEqual", equalities+".DeepDerivative", "github.com/google/go-cmp/cmp.Equal", "github.com/google/go-cmp/cmp.Diff")
+	typedComparisons = set("bytes.Equal", "maps.Equal", "maps.EqualFunc", "golang.org/x/exp/maps.Equal", machinery+"/labels.Equals")
 )
 
 // ComparesDeeply reports whether a function compares two values of any type, and finds them different if the types are.
@@ -53,5 +58,5 @@ func ComparesDeeply(callee types.Object) bool {
 
 // Compares reports whether a function compares the content of two of its arguments.
 func Compares(callee types.Object) bool {
-	return deepComparisons[Name(callee)] || mapComparisons[Name(callee)]
+	return deepComparisons[Name(callee)] || typedComparisons[Name(callee)]
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func TestLoopTablesMatchTheLibraries(t *testing.T) {
-	callees := slices.Concat(slices.Collect(maps.Keys(novelties)), slices.Collect(maps.Keys(setupFunctions)), keys(deepComparisons, mapComparisons))
+	callees := slices.Concat(slices.Collect(maps.Keys(novelties)), slices.Collect(maps.Keys(setupFunctions)), keys(deepComparisons, typedComparisons, jitters))
 	for method := range builderMethods {
 		callees = append(callees, builderPackage+".TypedBuilder."+method)
 	}

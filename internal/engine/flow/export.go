@@ -307,7 +307,7 @@ func (m *summariser) slice(v *Value, under Cond, depth int) []int {
 		content.Fields, content.Args = []*Field{Nth(0)}, append(content.Args, m.value(m.Element(v, 0, m.end), filled, depth+maxNodeDepth/2))
 	}
 	if carried := m.carried(v); len(carried) > 0 {
-		holds := m.node(summary.Node{Kind: summary.Derived, Tag: Holds, Args: m.parts(carried, under, 0)})
+		holds := m.summed(summary.Node{Tag: Holds}, v, carried, under)
 		content.Fields, content.Args = append(content.Fields, Held), append(content.Args, holds)
 	}
 	length := m.unknownNode(intType, false)
@@ -338,7 +338,7 @@ func (m *summariser) snapshot(v *Value, under Cond, depth int) int {
 	}
 	n.Args[0] = m.unknownNode(v.Type, false)
 	if carried := m.carried(v); len(carried) > 0 && !slices.Contains(n.Fields, Held) {
-		n.Fields, n.Args = append(n.Fields, Held), append(n.Args, m.node(summary.Node{Kind: summary.Derived, Tag: Holds, Args: m.parts(carried, under, 0)}))
+		n.Fields, n.Args = append(n.Fields, Held), append(n.Args, m.summed(summary.Node{Tag: Holds}, v, carried, under))
 	}
 	return m.node(n)
 }
@@ -359,7 +359,7 @@ func (m *summariser) derived(v *Value, under Cond, depth int) int {
 	if v.Type.Scalar() || v.Tag == Mixed {
 		tag = Mixed
 	}
-	return m.node(summary.Node{Kind: summary.Derived, Tag: tag, Text: ByCall, Type: v.Type, NonNil: true, Args: m.parts(carried, under, 0)})
+	return m.summed(summary.Node{Tag: tag, Text: byCall, Type: v.Type, NonNil: true}, v, carried, under)
 }
 
 // carried lists what callers follow inside v: taints, and inputs that may have an
@@ -370,7 +370,7 @@ func (m *summariser) carried(v *Value) (carried []*Value) {
 		return nil
 	}
 	m.walk(v, m.end, maxWalk/4, func(inner *Value) bool {
-		ordered := inner.Type.Is(summary.Slice) || inner.Type.Is(summary.String) && inner.Kind == summary.Input
+		ordered := inner.Type.Is(summary.Slice) || inner.Type.Is(summary.String) && m.isGiven(inner)
 		address := inner.Type.Nilable() && (inner.Kind == summary.Input || inner.Kind == summary.Address && inner.Object().Kind == summary.Input)
 		if inner.travels && !inner.Settled || inner.Root().Kind == summary.Input && (ordered || address && !v.Type.Scalar()) {
 			carried = append(carried, inner)

@@ -35,9 +35,6 @@ const (
 	Formatted = "format" // the string that the format Args[0] makes of the other Args
 )
 
-// ByCall is the Text of a value that a callee has made of its Args, on some path.
-const ByCall = "a call"
-
 // MapKey tags the Mark that is a key from a range over the map Args[0].
 const MapKey = "key"
 

@@ -2,7 +2,6 @@ package model
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -37,7 +36,7 @@ func Novelties(f *flow.Func, v *flow.Value, time int, under flow.Cond) (found []
 	if len(novelMarks(f, v, time)) == 0 {
 		return nil
 	}
-	const most = 16
+	const most = 32
 	type part struct {
 		flow.Case
 		time  int
@@ -58,12 +57,9 @@ func Novelties(f *flow.Func, v *flow.Value, time int, under flow.Cond) (found []
 					parts = append(parts, part{flow.Case{Value: f.Load(v, time), Cond: c.Cond}, time, exact})
 				case v.Kind == summary.Copy:
 					parts = append(parts, part{flow.Case{Value: v.Args[0], Cond: c.Cond}, v.Time, exact})
-				case isSummed(v):
-					// The callee may have used what it was given on other paths only.
-					for _, arg := range v.Args {
-						if arg.Marked(Novel) {
-							found = append(found, Novelty{arg, grainOf(arg, exact), c.Cond})
-						}
+				case v.Summed():
+					for _, arg := range v.SureArgs() {
+						parts = append(parts, part{flow.Case{Value: arg, Cond: c.Cond}, time, exact})
 					}
 				default:
 					return flow.ShowsParts(v) && v.Kind != summary.Blur
@@ -73,11 +69,6 @@ func Novelties(f *flow.Func, v *flow.Value, time int, under flow.Cond) (found []
 		}
 	}
 	return found
-}
-
-// isSummed reports whether v is a summary's word for something made of its Args on some path.
-func isSummed(v *flow.Value) bool {
-	return v.Kind == summary.Derived && (v.Tag == flow.Mixed && v.Text == flow.ByCall || v.Tag == flow.Holds && (v.Type == nil || v.Text == flow.ByCall))
 }
 
 func grainOf(mark *flow.Value, exact bool) string {
@@ -178,35 +169,7 @@ func ConditionType(f *flow.Func, condition *flow.Value) *flow.Value {
 	return f.Part(condition, &flow.Field{Name: kube.ConditionTypeField, Type: stringType})
 }
 
-// observeLoop sees each event for what may keep a controller busy.
-func observeLoop(f *flow.Func, e *flow.Event) {
-	switch {
-	case e.Kind == flow.Compared:
-		noteStringData(f, e.Args)
-	case !f.Tainted():
-	case e.Kind == flow.Returned:
-		for _, v := range e.Args {
-			settleUnsure(f, v, e)
-		}
-	case (e.Kind == flow.Write || e.Kind == ConditionSet) && e.Args[0].Root().Kind != summary.Fresh:
-		settleUnsure(f, f.Stored(e), e)
-	}
-}
-
-// settleUnsure keeps from callers the marks that show in a value on some paths only, since a summary would not say on which.
-func settleUnsure(f *flow.Func, v *flow.Value, e *flow.Event) {
-	if len(novelMarks(f, v, f.Now())) == 0 {
-		return
-	}
-	for _, c := range f.Cases(v, e.Cond) {
-		sure := Novelties(f, c.Value, f.Now(), c.Cond)
-		for _, mark := range novelMarks(f, c.Value, f.Now()) {
-			mark.Settled = mark.Settled || !slices.ContainsFunc(sure, func(n Novelty) bool { return n.Mark == mark && n.Cond == c.Cond })
-		}
-	}
-}
-
-// loopCall sees each call of a known function for the same, and performs those that make or carry a novel value.
+// loopCall sees each call of a known function for what may keep a controller busy, and performs those that make or carry a novel value.
 func (m modelled) loopCall(c *callee) *flow.Value {
 	switch {
 	case c.novelty != 0:

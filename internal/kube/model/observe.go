@@ -30,8 +30,9 @@ func (l *Library) Boxed(f *flow.Func, v *flow.Value, from, to types.Type) *flow.
 
 // Observe implements flow.Library.
 func (l *Library) Observe(f *flow.Func, e *flow.Event) {
-	observeLoop(f, e)
 	switch e.Kind {
+	case flow.Compared:
+		noteStringData(f, e.Args)
 	case flow.Write:
 		if place := e.Args[0]; !e.Repeat && (e.Own() || e.Loop != nil && f.Tainted()) {
 			expose(f, place, f.Stored(e))

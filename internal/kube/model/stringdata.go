@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -18,29 +20,22 @@ func noteStringData(f *flow.Func, operands []*flow.Value) {
 			v = v.Args[0]
 		}
 		// A lookup is a choice between the entry and nothing.
-		for v.Kind == summary.Choice {
-			v = v.Args[0]
-		}
-		for ; v != nil; v = v.Parent() {
-			if field := v.Field(); field != nil && field.Name == kube.StringDataField && field.Owner.Named(kube.Secret) {
-				if f.Implies(f.Path(), readsFrom(f, operands[i], v)) {
-					f.Emit(StringDataCompared, v)
-				}
-				break
-			}
+		m := stringDataOf(v)
+		if m != nil && !slices.ContainsFunc(f.Sources(v, f.Path()), func(c flow.Case) bool {
+			return c.Blur != nil || c.Value.Kind != summary.Zero && stringDataOf(c.Value) != m
+		}) {
+			f.Emit(StringDataCompared, m)
 		}
 	}
 }
 
-// readsFrom returns the paths on which v is a part of the map m, or the zero that a lookup gives.
-func readsFrom(f *flow.Func, v, m *flow.Value) (paths flow.Cond) {
-	if v.IsConversion() {
+// stringDataOf returns the StringData that the first case of v is, or is an entry or a copy of, or nil.
+func stringDataOf(v *flow.Value) *flow.Value {
+	for v.Kind == summary.Copy || v.Kind == summary.Choice || v.Kind == summary.Part {
+		if field := v.Field(); field != nil && field.Name == kube.StringDataField && field.Owner.Named(kube.Secret) {
+			return v
+		}
 		v = v.Args[0]
 	}
-	for _, c := range f.Cases(v, f.Path()) {
-		if c.Value.Within(m) || c.Value.Kind == summary.Zero {
-			paths = f.Or(paths, c.Cond)
-		}
-	}
-	return paths
+	return nil
 }

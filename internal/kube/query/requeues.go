@@ -1,15 +1,18 @@
 package query
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/decls"
 )
 
 // An IgnoredDelay is a return of a delay beside an error, both of which reach controller-runtime.
@@ -20,16 +23,17 @@ type IgnoredDelay struct {
 }
 
 // IgnoredDelays lists those of a Reconcile, and of the package's helpers whose results it returns.
-func (p *Package) IgnoredDelays(f *flow.Func) []IgnoredDelay {
+func (p *Package) IgnoredDelays(f *flow.Func, index *decls.Index) []IgnoredDelay {
 	if !p.IsReconcile(f) {
 		return nil
 	}
-	return (&delaySearch{p, map[*flow.Func][]IgnoredDelay{}}).in(f)
+	return (&delaySearch{p, index, map[*flow.Func][]IgnoredDelay{}}).in(f)
 }
 
 type delaySearch struct {
 	*Package
-	done map[*flow.Func][]IgnoredDelay
+	index *decls.Index
+	done  map[*flow.Func][]IgnoredDelay
 }
 
 var delayField = &flow.Field{Name: kube.DelayField, Type: &flow.Type{Shape: summary.Int}}
@@ -65,7 +69,7 @@ func (s *delaySearch) in(f *flow.Func) (found []IgnoredDelay) {
 			var places []IgnoredDelay
 			if call := sources[result.Value]; call != nil {
 				places = s.behind(f, call, both)
-			} else if hasDelay(f, delay, both) && !mayAlsoSucceed(f, ret) {
+			} else if (hasDelay(f, delay, both) || s.isDelayedVariable(result.Value)) && !mayAlsoSucceed(f, ret) {
 				places = []IgnoredDelay{{Pos: ret.Stand}}
 			}
 			for _, place := range places {
@@ -79,9 +83,25 @@ func (s *delaySearch) in(f *flow.Func) (found []IgnoredDelay) {
 	return found
 }
 
-// mayAlsoSucceed reports whether a return can have a nil error, in any pass of a loop.
+// mayAlsoSucceed reports whether a return can have a delay and a nil error, in any pass of a loop.
 func mayAlsoSucceed(f *flow.Func, ret *flow.Event) bool {
-	return f.Any(flow.Returned, func(e *flow.Event) bool { return e.Instr == ret.Instr && f.Overlap(e.Cond, f.Nil(e.Args[1])) })
+	return f.Any(flow.Returned, func(e *flow.Event) bool {
+		return e.Instr == ret.Instr && f.Overlap(f.And(e.Cond, f.Less(f.Int(0), f.Part(e.Args[0], delayField))), f.Nil(e.Args[1]))
+	})
+}
+
+// isDelayedVariable reports whether a Result is that in a variable of the package, which only a literal with a delay sets.
+func (s *delaySearch) isDelayedVariable(result *flow.Value) bool {
+	name, own := strings.CutPrefix(result.Root().Text, s.pass.Pkg.Path()+".")
+	values, only := s.index.Assigned(s.pass.Pkg.Scope().Lookup(name))
+	if result.Root().Kind != summary.Global || !own || !only || len(values) != 1 || len(result.Path()) > 0 {
+		return false
+	}
+	literal, ok := values[0].(*ast.CompositeLit)
+	return ok && slices.ContainsFunc(literal.Elts, func(element ast.Expr) bool {
+		pair, ok := element.(*ast.KeyValueExpr)
+		return ok && kube.IsDelayField(s.index.Named(pair.Key)) && types.ExprString(pair.Value) != "0"
+	})
 }
 
 // behind looks into a call whose Result is returned with an error on the given paths.

@@ -44,7 +44,7 @@ func (s Scope) SwallowedErrors() (found []Swallowed) {
 		// The innermost failure is the one that the return is about.
 		for _, test := range slices.Backward(flow.During(tests, 0, ret.Time)) {
 			if !test.Repeat && failureBranch(test).Dominates(ret.Instr.Block()) {
-				if !isDealtWith(f, test, ret) {
+				if !isDealtWith(f, test, ret) && !s.clears(name, test.Stand, statement.Pos()) {
 					found = append(found, Swallowed{statement, name, test.Stand, requeues(f, ret)})
 				}
 				break
@@ -74,9 +74,46 @@ func failureBranch(test *flow.Event) *ssa.BasicBlock {
 	return failure
 }
 
+// alwaysSucceeds reports whether a return gives a nil error in each pass of a loop, which a deferred function may leave so.
 func alwaysSucceeds(f *flow.Func, ret *flow.Event) bool {
-	succeeds := func(e *flow.Event) bool { return f.Implies(e.Cond, f.Nil(e.Args[len(e.Args)-1])) }
+	succeeds := func(e *flow.Event) bool {
+		final := e.Args[len(e.Args)-1]
+		return f.Overlap(e.Cond, f.Nil(final)) && f.Implies(e.Cond, f.Nil(beforeDefers(f, e)))
+	}
 	return succeeds(ret) && !f.Any(flow.Returned, func(e *flow.Event) bool { return e.Instr == ret.Instr && !succeeds(e) })
+}
+
+// beforeDefers returns the error of a return as it is before the deferred functions run.
+func beforeDefers(f *flow.Func, ret *flow.Event) *flow.Value {
+	err := ret.Args[len(ret.Args)-1]
+	results := ret.Instr.(*ssa.Return).Results
+	load, ok := results[len(results)-1].(*ssa.UnOp)
+	if !ok {
+		return err
+	}
+	for _, e := range slices.Backward(flow.During(f.Events, 0, ret.Time)) {
+		if _, deferred := e.Instr.(*ssa.Defer); !deferred || e.Kind == flow.Deferred {
+			break
+		}
+		if (e.Kind == flow.Write || e.Kind == flow.Havoc) && e.Args[0].Source == load.X {
+			err = f.Load(e.Args[0], e.Time)
+		}
+	}
+	return err
+}
+
+// clears reports whether the named error is set to nil between two places, which is as deliberate as returning nil.
+func (s Scope) clears(name string, from, to token.Pos) bool {
+	for node := range ast.Preorder(s.Func.SSA.Syntax()) {
+		if assign, ok := node.(*ast.AssignStmt); ok && from < assign.Pos() && assign.Pos() < to && len(assign.Lhs) == len(assign.Rhs) {
+			for i, target := range assign.Lhs {
+				if s.Info().Types[assign.Rhs[i]].IsNil() && types.ExprString(target) == name {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // returnedError returns the name of the error variable that a statement returns or wraps, or "".
@@ -137,8 +174,8 @@ func isDealtWith(f *flow.Func, test, ret *flow.Event) bool {
 	}
 	unexplained := f.Surely(ret.Cond, bdd.True)
 	for _, e := range flow.During(f.Events, 0, ret.Time) {
-		if _, deferred := e.Instr.(*ssa.Defer); deferred && e.Kind == flow.Write && e.Args[1].Type.Named("error") && f.Overlap(e.Cond, ret.Cond) {
-			return true // a deferred function has the last word
+		if _, deferred := e.Instr.(*ssa.Defer); deferred {
+			continue
 		}
 		if e.Kind == flow.Called && e.Time > test.Time && recovers(f, e, failure, ret) {
 			return true

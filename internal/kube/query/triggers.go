@@ -72,6 +72,9 @@ func (s *triggerSearch) in(f *flow.Func, written map[fieldName]bool) {
 				// What a step sends of its arguments is among its caller's requests.
 				if r.Verb != model.Get && r.Verb != model.Create && r.Verb != model.Delete && r.Object.Type != nil && (len(s.visited) == 1 || !r.Object.FromInput()) {
 					s.request(h, r, state)
+					if original, ok := beforeCopy(f, r); ok {
+						s.request(h, original, state)
+					}
 				}
 			}
 		}
@@ -86,18 +89,36 @@ func (s *triggerSearch) in(f *flow.Func, written map[fieldName]bool) {
 	}
 }
 
+// beforeCopy returns a request for a copy as one for the original, made when that was copied.
+func beforeCopy(f *flow.Func, r model.Request) (model.Request, bool) {
+	if r.Object.Kind != summary.Copy || r.Verb == model.CreateOrUpdate || r.Object.Written() != nil {
+		return r, false
+	}
+	copied := *r.Event
+	copied.Time = r.Object.Time
+	r.Event, r.Object = &copied, f.Only(r.Object.Args[0], r.Cond)
+	return r, r.Object != nil && r.Object.Type != nil
+}
+
 func (s *triggerSearch) request(h *History, r model.Request, state *steadyState) {
-	// One store is several events if its map may be one of several.
-	reached := map[token.Pos]flow.Cond{}
+	// One value may take several stores to get there, and a map may be one of several. The first store stands for all.
+	type stand struct {
+		pos   token.Pos
+		paths flow.Cond
+	}
+	reached, stands := map[*flow.Value]flow.Cond{}, map[*flow.Value]stand{}
 	for _, change := range h.storesFor(r) {
 		watch, watched := s.watchOf(h, r, change)
 		if !watched || !isSentBy(change, r) {
 			continue
 		}
 		for _, n := range model.Novelties(h.Func, h.Stored(change.Event), change.Time, h.And(change.Cond, r.Cond)) {
-			pos := standOf(h.Func, change, n.Mark)
-			if reached[pos] = h.Or(reached[pos], h.And(n.Cond, h.replaced(change, r).Not())); state.recursWith(reached[pos], change) {
-				s.found = append(s.found, Trigger{n, pos, change, r, watch})
+			paths := h.And(n.Cond, h.replaced(change, r).Not())
+			if reached[n.Mark] = h.Or(reached[n.Mark], paths); !h.Overlap(change.Cond, stands[n.Mark].paths) {
+				stands[n.Mark] = stand{standOf(h.Func, change, n.Mark), n.Cond}
+			}
+			if state.recursWith(reached[n.Mark], change) {
+				s.found = append(s.found, Trigger{n, stands[n.Mark].pos, change, r, watch})
 				break
 			}
 		}
@@ -145,7 +166,7 @@ func isSentBy(c Change, r model.Request) bool {
 	}
 	if r.Verb == model.Patch || r.Verb == model.PatchStatus {
 		// Only a merge patch from an earlier copy, and the libraries' own apply and merge, send the object's content.
-		if r.Base == nil || r.Base.Root().Kind != summary.Global && (r.Base.Kind != summary.Copy || r.Base.Time > c.Time) {
+		if r.Base == nil || r.Base.Root().Kind != summary.Global && (r.Base.Kind != summary.Copy || r.Base.Time > c.Time) && !isCopyOf(r.Object, r.Base) {
 			return false
 		}
 	}
@@ -154,6 +175,8 @@ func isSentBy(c Change, r model.Request) bool {
 	}
 	return c.In(kube.StatusField) == r.WritesStatus()
 }
+
+func isCopyOf(v, original *flow.Value) bool { return v.Kind == summary.Copy && v.Args[0] == original }
 
 // replaced returns the paths on which something else takes the place of a change before a request.
 func (h *History) replaced(c Change, r model.Request) (paths flow.Cond) {

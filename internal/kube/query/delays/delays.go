@@ -156,6 +156,9 @@ func (x *finder) bare(e ast.Expr) *Delay {
 	case *ast.StarExpr:
 		object = x.Named(inner.X)
 	case *ast.CallExpr:
+		if sizes := x.sizedBy(inner); sizes != nil {
+			return x.firstBare(sizes)
+		}
 		if fn := x.Callee(inner); fn != nil {
 			object = fn
 		}
@@ -188,13 +191,30 @@ func (x *finder) bareIn(object types.Object) *Delay {
 	if fn, ok := object.(*types.Func); ok {
 		values = x.Returned(fn)
 	}
-	for _, value := range values {
-		if d := x.bare(value); d != nil && only {
-			x.entered[object] = d
-			break
-		}
+	if only {
+		x.entered[object] = x.firstBare(values)
 	}
 	return x.entered[object]
+}
+
+func (x *finder) firstBare(values []ast.Expr) *Delay {
+	for _, value := range values {
+		if d := x.bare(value); d != nil {
+			return d
+		}
+	}
+	return nil
+}
+
+// sizedBy returns the arguments of a call that each keep its result small.
+func (x *finder) sizedBy(call *ast.CallExpr) []ast.Expr {
+	if x.Named(call.Fun) == types.Universe.Lookup("min") {
+		return call.Args
+	}
+	if fn := x.Callee(call); fn != nil && kube.Jitters(fn) {
+		return call.Args[:1]
+	}
+	return nil
 }
 
 // namesUnit reports whether a constant expression is made with one of package time's units.
