@@ -61,7 +61,7 @@ func (c checker) checkMisdirected(r model.Request, right endpoint) {
 		return
 	}
 	for _, change := range pending {
-		if right.owns(change) && c.IsMeant(change, r) && !change.JudgedInCallee(r) && !c.MaySend(change, right.receives, c.Now()) && !c.IsScratch(change, r) && change.Async == r.Async {
+		if right.owns(change) && c.IsMeant(change, r) && !change.JudgedInCallee(r) && !c.MaySend(change, r, right.receives, c.Now()) && !c.IsScratch(change, r) && change.Async == r.Async {
 			c.report(right.category, r, change, nil, fmt.Sprintf("is lost, since %s %s", r.Verb, right.misdirected))
 			return
 		}
@@ -84,7 +84,7 @@ func (c checker) checkOverwritten(r model.Request, to endpoint) {
 			continue
 		}
 		for _, change := range c.Pending(earlier.Object, earlier.Time, replaced) {
-			if to.owns(change) && c.IsMeant(change, earlier) && !change.JudgedInCallee(r) && !c.MaySend(change, to.receives, r.Time) && !c.MadeAgain(change, earlier, r) &&
+			if to.owns(change) && c.IsMeant(change, earlier) && !change.JudgedInCallee(r) && !c.MaySend(change, earlier, to.receives, r.Time) && !c.MadeAgain(change, earlier, r) &&
 				change.Async == earlier.Async {
 				trace := finding.Trace(nil).At(earlier.Stand, earlier.Verb+" answers with the server's version of the object")
 				c.report(overwritten, r, change, trace, fmt.Sprintf("is gone before this %s, since the answer to %s replaced it; make it afterwards", r.Verb, earlier.Verb))

@@ -18,7 +18,7 @@ import (
 func (c checker) checkMutate(r model.Request) {
 	if slices.ContainsFunc(c.Changes(r.Object, r.Time, c.Now(), r.Cond), func(change query.Change) bool {
 		return change.Instr == r.Instr && !change.InMetadata(kube.OwnerReferencesField)
-	}) {
+	}) || c.RunsUnknownCode(r.Event) {
 		return
 	}
 	report := func(pos token.Pos, path []*flow.Field, trail *flow.Trail) {
@@ -60,7 +60,7 @@ func (c checker) checkMutatedStatus(r model.Request) {
 		return
 	}
 	for _, change := range c.Changes(r.Object, r.Time, c.Now(), r.Cond) {
-		if change.Instr == r.Instr && change.Certain() && change.In(kube.StatusField) && c.IsMeant(change, r) && !c.MaySend(change, statusEndpoint.receives, c.Now()) {
+		if change.Instr == r.Instr && change.Certain() && change.In(kube.StatusField) && c.IsMeant(change, r) && !c.MaySend(change, r, statusEndpoint.receives, c.Now()) {
 			c.report(status, r, change, nil, fmt.Sprintf("is lost, since %s %s", r.Verb, statusEndpoint.misdirected))
 			return
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 	"github.com/ctrlvet/ctrlvet/internal/kube/query"
@@ -72,7 +73,7 @@ func requestOf(r *query.Reconciler, e escape) request {
 func escapesByPlace(s *finding.Set, r *query.Reconciler, returned *flow.Event, all []model.NotFound) map[token.Pos][]escape {
 	byPlace := map[token.Pos][]escape{}
 	for _, found := range all {
-		if found.Origin.Settled || found.Flattened != nil && found.Flattened.Settled {
+		if found.Unexamined(r.Func) == bdd.False {
 			continue
 		}
 		if category := categoryOf(r, found); category != "" && rule.Enabled(s.Pass, category) {

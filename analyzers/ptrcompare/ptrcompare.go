@@ -37,6 +37,9 @@ func check(s *finding.Set, f *flow.Func) {
 			report(s, c.Op, fmt.Sprintf("compares the pointer %s by address, so equal values count as different; use a semantic comparison", c.Field))
 		}
 	}
+	for _, call := range pointers.ByAddressInGeneric(s.Package, f) {
+		s.Add(finding.Finding{Pos: call.Pos(), Message: s.CallName(call.Pos()) + " compares these pointers by address, so equal values count as different; compare the values"})
+	}
 }
 
 func report(s *finding.Set, op *ssa.BinOp, message string) {

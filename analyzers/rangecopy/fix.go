@@ -21,7 +21,7 @@ func writeThrough(s *finding.Set, copied copies.Copy) *analysis.SuggestedFix {
 	name, ok := path[0].(*ast.Ident)
 	slice := copied.Slice()
 	// Through a pointer, the writes that are read would reach the element too.
-	if !ok || copied.Scratch || s.TypesInfo.Defs[name] == nil || slice == nil || s.MayBeShared(s.Func, s.Func.ValueOf(slice), s.Func.Now()) {
+	if !ok || copied.Scratch || s.Func.Specialised() || s.TypesInfo.Defs[name] == nil || slice == nil || s.MayBeShared(s.Func, s.Func.ValueOf(slice), s.Func.Now()) {
 		return nil
 	}
 	variable, fix := s.TypesInfo.Defs[name], edit.At(s.Pass, name.Pos())

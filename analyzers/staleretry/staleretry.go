@@ -29,7 +29,7 @@ var Analyzer = rule.New(rule.Rule{
 func check(s *finding.Set, f *flow.Func) {
 	for _, update := range query.StaleUpdates(f) {
 		s.Add(finding.Finding{
-			Pos: update.Stand, Trace: finding.Trace(nil).Into(update.Retry.Steps()).Into(update.Trail),
+			Pos: update.Stand, Trace: finding.Trace(nil).Into(update.Retry).Into(update.Trail),
 			Message: fmt.Sprintf("each retry sends the same resource version in %s, so it conflicts again; fetch the object inside the retried function", update.Verb),
 		})
 	}

@@ -26,6 +26,7 @@ var Functions = []Group{
 	{Client, IgnoreNotFound, "IgnoreNotFound"},
 	{Client, IgnoreOtherReason, "IgnoreAlreadyExists"},
 	{Client, MergeFrom, "MergeFrom MergeFromWithOptions StrategicMergeFrom"},
+	{Client, RawPatch, "RawPatch"},
 	{Client, ObjectKey, "ObjectKeyFromObject"},
 	{controllerRuntime, CreateOrUpdate, "CreateOrUpdate"},
 	{controllerRuntime, SetOwner, "SetControllerReference"},
@@ -77,7 +78,9 @@ var Functions = []Group{
 	{machinery + "/labels", HasEntry, "Set.Has"},
 	{machinery + "/runtime", Decode, "UnstructuredConverter.FromUnstructured unstructuredConverter.FromUnstructured DecodeInto"},
 	{machinery + "/util/errors", Aggregate, "NewAggregate"},
+	{machinery + "/util/errors", Reduce, "Reduce"},
 	{machinery + "/util/runtime", Must, "Must"},
+	{machinery + "/util/strategicpatch", Diff, "CreateTwoWayMergePatch"},
 	{machinery + "/util/wait", Poll, "Poll PollImmediate PollWithContext PollImmediateWithContext PollUntilContextCancel " +
 		"PollUntilContextTimeout ExponentialBackoff ExponentialBackoffWithContext"},
 	{machinery + "/util/wait", Keep, "Group.Start Group.StartWithChannel Group.StartWithContext"},
@@ -142,7 +145,8 @@ var Functions = []Group{
 	{"reflect", ReflectsNil, "Value.IsNil"},
 	{"runtime", Fatal, "Goexit"},
 	{"slices", Clone, "Clone"},
-	{"slices", Combine, "AppendSeq Concat Values"},
+	{"slices", Concat, "Concat"},
+	{"slices", Combine, "AppendSeq Values"},
 	{"slices", Collect, "Collect"},
 	{"slices", CollectSorted, "Sorted SortedFunc SortedStableFunc"},
 	{"slices", Search, "Contains ContainsFunc"},
@@ -166,7 +170,9 @@ var Functions = []Group{
 
 	{"dario.cat/mergo", Fill, "Merge MergeWithOverwrite"},
 	{"github.com/cespare/xxhash/v2", Hash, "Sum64 Sum64String"},
+	{"github.com/evanphx/json-patch/v5", Diff, "CreateMergePatch"},
 	{"github.com/hashicorp/go-multierror", JoinErrors, "Append"},
+	{"github.com/hashicorp/go-multierror", ErrorOrNil, "Error.ErrorOrNil"},
 	{"github.com/onsi/ginkgo/v2", Fatal, "Fail Skip"},
 	{"github.com/pkg/errors", NewError, "New"},
 	{"github.com/pkg/errors", IsError, "Is"},
@@ -181,6 +187,7 @@ var Functions = []Group{
 	{"golang.org/x/exp/slices", Rearrange, "Compact CompactFunc Delete DeleteFunc Reverse"},
 	{"golang.org/x/exp/slices", Sort, "Sort SortFunc SortStableFunc"},
 	{"golang.org/x/sync/errgroup", Spawn, "Group.Go Group.TryGo"},
+	{"gopkg.in/evanphx/json-patch.v4", Diff, "CreateMergePatch"},
 	{"gopkg.in/yaml.v2", Combine, "Marshal"},
 	{"gopkg.in/yaml.v3", Combine, "Marshal"},
 }
@@ -191,6 +198,7 @@ var retired = []Group{
 	{workqueue, Keep, "Interface.Add Type.Add DelayingInterface.AddAfter RateLimitingInterface.AddRateLimited"},
 	{"k8s.io/klog", Fatal, "Exit Exitf Exitln ExitDepth"},
 	{"github.com/golang/glog", Fatal, "Exit Exitf Exitln ExitDepth"},
+	{"github.com/evanphx/json-patch", Diff, "CreateMergePatch"},
 	{"github.com/ghodss/yaml", Combine, "Marshal"},
 	{"github.com/onsi/ginkgo", Fatal, "Fail Skip"},
 }

@@ -41,6 +41,7 @@ const (
 	Tombstone         = Cache + ".DeletedFinalStateUnknown"
 	Result            = controllerRuntime + "/pkg/reconcile.Result"
 	Request           = controllerRuntime + "/pkg/reconcile.Request"
+	ErrorList         = "github.com/hashicorp/go-multierror.Error"
 )
 
 // JSONPatchType is the value of types.JSONPatchType.

@@ -14,6 +14,8 @@ const (
 	ClientApply
 	CreateOrUpdate
 	MergeFrom
+	RawPatch
+	Diff // makes a merge patch of the JSON of two objects
 	// Requests of generated and dynamic clients, which return another object.
 	TypedGet
 	TypedList
@@ -50,8 +52,10 @@ const (
 	FlatErrorf // takes a format, and never wraps
 	WrapError  // returns nil for nil
 	JoinErrors
-	FirstSet  // returns its first argument that is not zero
-	Aggregate // joins errors so that errors.As can't see them
+	FirstSet   // returns its first argument that is not zero
+	Aggregate  // joins errors so that errors.As can't see them
+	Reduce     // returns the only error of an aggregate
+	ErrorOrNil // of a list of errors
 	ErrorText
 	IsError // errors.Is
 	IsNotFound
@@ -90,7 +94,8 @@ const (
 	IsZero       // true for a nil receiver
 	Dereferences // panics on a nil receiver, and changes nothing
 
-	Clone
+	Clone // shares what the elements refer to
+	Concat
 	NewMap
 	NewSet
 	NestedMap

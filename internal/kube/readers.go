@@ -14,8 +14,10 @@ var (
 	}
 	// reporters show values to people.
 	reporters = append([]string{
-		"k8s.io/client-go/tools/record", "k8s.io/client-go/tools/events", "github.com/prometheus/client_golang",
+		"k8s.io/client-go/tools/record", "k8s.io/client-go/tools/events", "k8s.io/client-go/tools/internal/events", "github.com/prometheus/client_golang",
 		"go.opentelemetry.io/otel", machinery + "/util/runtime", machinery + "/util/validation", "github.com/pkg/errors", "errors",
+		controllerRuntime + "/pkg/recorder", "github.com/davecgh/go-spew", "github.com/kr/pretty", machinery + "/util/diff", machinery + "/util/dump", "k8s.io/utils/dump",
+		"k8s.io/utils/diff", "k8s.io/utils/trace", "k8s.io/component-base/metrics", "k8s.io/cli-runtime/pkg/printers",
 	}, loggers...)
 	assertions = []string{"github.com/onsi/gomega", "github.com/stretchr/testify/require", "github.com/stretchr/testify/assert", "gotest.tools"}
 
@@ -24,7 +26,7 @@ var (
 		"bytes", "cmp", "context", "fmt", "maps", "math", "path", "reflect", "regexp", "slices", "strconv", "strings", "sync", "time", "unicode",
 		"github.com/google/go-cmp", "golang.org/x/exp/maps", "golang.org/x/exp/slices", "k8s.io/utils/strings", Ptr, "k8s.io/utils/pointer",
 		APIErrors, Equality, sets, machinery + "/api/resource", machinery + "/labels", machinery + "/fields", machinery + "/types",
-		machinery + "/util/intstr", machinery + "/runtime/schema", "k8s.io/apimachinery/third_party/forked/golang/reflect", "k8s.io/component-helpers", MetaV1, builtIn[:len(builtIn)-1],
+		machinery + "/util/intstr", machinery + "/runtime/schema", "k8s.io/apimachinery/third_party/forked/golang/reflect", "k8s.io/component-helpers", "github.com/mitchellh/hashstructure", "k8s.io/kubernetes/pkg/util/hash", MetaV1, builtIn[:len(builtIn)-1],
 	}, reporters...)
 	writers = []string{
 		"Add", "Clear", "Compact", "Convert", "Delete", "Do", "Fscan", "Insert", "Mul", "Neg", "Pop", "Range", "Read", "Remove", "Replace", "Reset",
@@ -36,7 +38,13 @@ var (
 		Cache+".MetaNamespaceKeyFunc", Cache+".DeletionHandlingMetaNamespaceKeyFunc", Cache+".MetaObjectToName", Cache+".ObjectToName",
 		Client+".Patch.Data", machinery+"/util/json.Marshal", machinery+"/runtime.UnstructuredConverter.ToUnstructured",
 		machinery+"/runtime.unstructuredConverter.ToUnstructured", machinery+"/runtime.Scheme.ObjectKinds", "k8s.io/client-go/tools/reference.GetReference",
-		machinery+"/runtime.Object.GetObjectKind", workqueue+".TypedInterface.Done", workqueue+".TypedRateLimitingInterface.Forget",
+		controllerutil+".HasOwnerReference", Client+".Client.GroupVersionKindFor", Client+".Client.IsObjectNamespaced", Client+"/apiutil.IsObjectNamespaced",
+		"encoding/json.Encoder.Encode", "encoding/gob.Encoder.Encode", "gopkg.in/yaml.v2.Encoder.Encode", "gopkg.in/yaml.v3.Encoder.Encode", machinery+"/runtime.Encode",
+		machinery+"/runtime.Encoder.Encode", machinery+"/runtime.ObjectTyper.ObjectKinds", "k8s.io/client-go/tools/reference.GetPartialReference", Cache+".DeletionHandlingObjectToName",
+		"text/template.Template.Execute", "text/template.Template.ExecuteTemplate", "html/template.Template.Execute", apimeta+".LenList", apimeta+".IsListType",
+		apimeta+".MetadataAccessor.Name", apimeta+".MetadataAccessor.Namespace", machinery+"/runtime.ResourceVersioner.ResourceVersion", apimeta+".MetadataAccessor.UID", apimeta+".MetadataAccessor.Kind",
+
+		machinery+"/util/strategicpatch.CreateTwoWayMergePatch", machinery+"/runtime.Object.GetObjectKind", workqueue+".TypedInterface.Done", workqueue+".TypedRateLimitingInterface.Forget",
 	)
 )
 
@@ -52,8 +60,11 @@ func OnlyReads(callee types.Object) bool {
 	if callee.Pkg() == nil || otherReaders[Name(callee)] {
 		return true
 	}
-	if fn, ok := callee.(*types.Func); ok && isGetter(fn) {
+	if fn, ok := callee.(*types.Func); ok && (isGetter(fn) || isRecorder(fn)) {
 		return true
+	}
+	if under(callee.Pkg().Path(), []string{"github.com/prometheus/client_golang", "k8s.io/component-base/metrics"}) {
+		return true // what their Set and Delete change is no object
 	}
 	return under(callee.Pkg().Path(), readers) && callee.Name() != "As" &&
 		!slices.ContainsFunc(writers, func(prefix string) bool { return strings.HasPrefix(callee.Name(), prefix) })
@@ -70,6 +81,27 @@ func isGetter(method *types.Func) bool {
 		return slices.ContainsFunc([]string{"String", "Error", "Get", "Is", "Has"}, func(prefix string) bool { return strings.HasPrefix(method.Name(), prefix) })
 	}
 	return false
+}
+
+// isRecorder reports whether a method has the name and the shape of those of an event recorder.
+func isRecorder(method *types.Func) bool {
+	signature := method.Signature()
+	return signature.Recv() != nil && signature.Results().Len() == 0 && signature.Params().Len() > 2 &&
+		slices.Contains([]string{"Event", "Eventf", "AnnotatedEventf"}, method.Name())
+}
+
+// Prints reports whether a function has the shape of a logger's: it takes a text and any values, and returns nothing.
+func Prints(signature *types.Signature) bool {
+	params := signature.Params()
+	if !signature.Variadic() || signature.Results().Len() > 0 || params.Len() < 2 {
+		return false
+	}
+	values, isSlice := params.At(params.Len() - 1).Type().(*types.Slice)
+	if !isSlice {
+		return false
+	}
+	anything, ok := values.Elem().Underlying().(*types.Interface)
+	return ok && anything.Empty() && types.Identical(params.At(params.Len()-2).Type(), types.Typ[types.String])
 }
 
 // Reports reports whether a function only shows its arguments to people, as a log line, an event or an error.

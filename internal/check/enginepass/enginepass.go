@@ -6,6 +6,7 @@ import (
 	"errors"
 	"go/token"
 	"reflect"
+	"slices"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -26,7 +27,7 @@ var Analyzer = &analysis.Analyzer{
 	Doc:        "execute the functions of own packages for ctrlvet's analyzers",
 	Run:        run,
 	ResultType: reflect.TypeFor[*Package](),
-	FactTypes:  []analysis.Fact{new(summaryFact), new(markers.Struct)},
+	FactTypes:  []analysis.Fact{new(summaryFact), new(implementersFact), new(markers.Struct)},
 }
 
 // Requires is the Requires of an analyzer that stands on the engine.
@@ -58,6 +59,9 @@ func (p *Package) Each(check func(*flow.Func)) {
 	defer p.mu.Unlock()
 	for _, f := range p.Funcs {
 		err := question(f, check)
+		if errors.Is(err, bdd.ErrWorkLimit) && f.Specialised() {
+			continue // the record for all callers has been checked
+		}
 		if errors.Is(err, bdd.ErrWorkLimit) {
 			if alone, failed := f.Alone(); failed == nil {
 				err, p.alone[f.SSA] = question(alone, check), true
@@ -106,7 +110,7 @@ func run(pass *analysis.Pass) (any, error) {
 	defer facts.close()
 	library := model.New(settings.Current().Model)
 	s := newScheduler(source, facts, library)
-	library.Markers, library.Summaries = facts.markers, s.summary
+	library.Markers, library.Summaries = facts.markers, s.Summary
 	var records []*flow.Func
 	for _, fn := range source.funcs {
 		switch e := s.execution(fn); {
@@ -118,6 +122,11 @@ func run(pass *analysis.Pass) (any, error) {
 		default:
 			facts.export(fn, e.summary)
 		}
+	}
+	s.exportImplementers()
+	for _, f := range slices.Clone(records) {
+		s.settleCallers(f)
+		records = append(records, s.executions[f.SSA].special...)
 	}
 	p.Covered = facts.sites.covered
 	p.Package = query.NewPackage(pass, records, s.calls, library)

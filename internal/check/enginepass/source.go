@@ -22,8 +22,9 @@ const maxGeneratedSize = 200
 type source struct {
 	pkg *ssa.Package
 	// funcs are the functions with a body, each followed by its literals.
-	funcs     []*ssa.Function
-	generated map[*ssa.Function]bool
+	funcs          []*ssa.Function
+	generated      map[*ssa.Function]bool
+	generatedFiles []*ast.File
 }
 
 // build does without the buildssa pass, which would have hosts build every dependency too.
@@ -35,11 +36,14 @@ func build(pass *analysis.Pass, tests bool) (s *source, err error) {
 	// The builder looks up a file's language version by the file's identity.
 	info := *pass.TypesInfo
 	info.FileVersions = map[*ast.File]string{}
-	var files []*ast.File
+	var files, generatedFiles []*ast.File
 	var decls []*ast.FuncDecl
 	generated := map[*ast.FuncDecl]bool{}
 	for _, file := range pass.Files {
 		isGenerated := ast.IsGenerated(file) && !suppress.FromCgo(file)
+		if isGenerated {
+			generatedFiles = append(generatedFiles, file)
+		}
 		unwanted := !tests && ssautil.InTestFile(pass.Fset, file.Package)
 		kept := *file
 		kept.Decls = slices.Clone(file.Decls)
@@ -58,7 +62,7 @@ func build(pass *analysis.Pass, tests bool) (s *source, err error) {
 	if err := flow.Contain(pkg.Build); err != nil {
 		return nil, err
 	}
-	s = &source{pkg: pkg, generated: map[*ssa.Function]bool{}}
+	s = &source{pkg: pkg, generatedFiles: generatedFiles, generated: map[*ssa.Function]bool{}}
 	for _, literal := range pkg.Func("init").AnonFuncs {
 		if tests || !ssautil.InTestFile(pass.Fset, literal.Pos()) {
 			s.add(literal, false)
@@ -80,4 +84,8 @@ func (s *source) add(fn *ssa.Function, generated bool) {
 	for _, literal := range fn.AnonFuncs {
 		s.add(literal, generated)
 	}
+}
+
+func (s *source) isGenerated(name *types.TypeName) bool {
+	return name.Pkg() == s.pkg.Pkg && slices.ContainsFunc(s.generatedFiles, func(file *ast.File) bool { return file.FileStart <= name.Pos() && name.Pos() < file.FileEnd })
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/owncode"
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -148,6 +149,10 @@ func (x *explainer) blurred(cause string, time int) string {
 	switch cause {
 	case flow.TooManyWrites:
 		return "it is unknown after the call at " + at + ", which writes more than a summary keeps"
+	case flow.TooManyPasses:
+		return "it is unknown after the loop at " + at + ", which makes more passes than are followed"
+	case flow.Callback:
+		return "it is unknown after " + at + ", where a function that only the callers know may have changed it"
 	case "":
 		return "it is unknown after " + at + ", where unknown code may have changed it"
 	}
@@ -171,7 +176,7 @@ func (x *explainer) changes(request *flow.Event) (lines []string) {
 	h, r := query.HistoryOf(x.Func), model.RequestOf(x.Func, request)
 	for _, change := range h.Pending(r.Object, r.Time, r.Cond) {
 		line := fmt.Sprintf("whose %s was changed at %s", model.Spell(change.Path), x.place(change.Stand))
-		if h.Escapes(change, h.Now()) {
+		if h.Escapes(change, change.Cond, h.Now()) {
 			line += ", and then goes to code that may send it"
 		}
 		lines = append(lines, line)
@@ -183,7 +188,7 @@ func (x *explainer) errors(err *flow.Value, e *flow.Event) (lines []string) {
 	f := x.Func
 	for _, found := range model.NotFounds(f, err, e.Cond) {
 		line := "the NotFound of " + x.step(found.Origin.Trail)
-		if found.Origin.Settled {
+		if found.Unexamined(x.Func) == bdd.False {
 			line += ", which code that is not followed has looked at, and so is taken as handled"
 		}
 		lines = append(lines, line)

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 )
 
 // An Argument is a function that is passed to a callee.
@@ -28,7 +30,7 @@ func (x *Index) Escapes(fn *ssa.Function) (stored bool, passed []Argument) {
 		case *ssa.Store:
 			// A local variable that literals capture is still only called here.
 			_, local := instr.Addr.(*ssa.Alloc)
-			stored = stored || !local && !inStepList(instr.Addr)
+			stored = stored || !local
 		default:
 			stored = true
 		}
@@ -36,17 +38,18 @@ func (x *Index) Escapes(fn *ssa.Function) (stored bool, passed []Argument) {
 	return stored, passed
 }
 
-// inStepList reports whether place is an element of a slice literal that its function only ranges over.
-func inStepList(place ssa.Value) bool {
-	element, ok := place.(*ssa.IndexAddr)
-	if !ok || element.X.Referrers() == nil {
+// IsGivenAway reports whether a function is put straight into an interface or a library's struct, whose calls of it can't be seen.
+func (x *Index) IsGivenAway(fn *ssa.Function) bool {
+	return slices.ContainsFunc(x.uses[fn], func(use Use) bool {
+		switch instr := use.Instr.(type) {
+		case *ssa.Store:
+			field := ssautil.Field(instr.Addr)
+			return field != nil && !x.IsOwn(field)
+		case *ssa.MakeInterface:
+			return !x.isOwnInterface(instr.Type())
+		case ssa.CallInstruction:
+			return instr.Common().IsInvoke() && !x.IsOwn(instr.Common().Method)
+		}
 		return false
-	}
-	return slices.ContainsFunc(*element.X.Referrers(), func(user ssa.Instruction) bool {
-		list, ok := user.(*ssa.Slice)
-		return ok && slices.ContainsFunc(*list.Referrers(), func(user ssa.Instruction) bool {
-			_, indexed := user.(*ssa.IndexAddr)
-			return indexed
-		})
 	})
 }

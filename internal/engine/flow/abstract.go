@@ -112,8 +112,12 @@ func (m *summariser) abstractConditions() {
 		tied = slices.Insert(tied, i, &conds[i])
 	}
 	first := m.resultClasses()
-	visible := m.visibleVars(append(slices.Clone(first), m.returns), tied, needs)
-	for limit := maxAtoms; ; limit /= 3 {
+	visible, nodes := m.visibleVars(append(slices.Clone(first), m.returns), tied, needs)
+	limit := maxAtoms
+	if len(visible) <= maxChainAtoms && nodes <= 4*len(visible) {
+		limit = max(limit, len(visible))
+	}
+	for ; ; limit /= 3 {
 		a := &abstraction{Func: m.Func, kept: map[bdd.Var]bool{}, done: map[Cond]Cond{}, outcomes: []outcome{{m.returns, bdd.True}}}
 		a.returns, a.floor, a.doubtful = m.returns, m.Left()-maxAbstraction, map[bdd.Var]bool{}
 		a.firstEffect, a.landmarks = len(m.decisions), landmarks
@@ -169,7 +173,7 @@ func (a *abstraction) all(first []Cond, tied, needs []*Cond, force bool) (restat
 	a.Try(16*maxOperation, func() { returns = a.project(a.returns) })
 	restated = append(restated, returns)
 	_, size := a.Support(restated...)
-	return restated, size <= maxBranches || force
+	return restated, size <= max(maxBranches, 4*len(a.kept)-4*len(a.doubtful)) || force
 }
 
 // keepApart restores, for effects that are no writes, that an earlier effect is on other paths.
@@ -198,13 +202,13 @@ func (m *summariser) resultClasses() (classes []Cond) {
 	return classes
 }
 
-// visibleVars lists the variables that callers can evaluate, the most useful first.
-func (m *summariser) visibleVars(first []Cond, tied, needs []*Cond) (visible []bdd.Var) {
+// visibleVars lists the variables that callers can evaluate, the most useful first, and counts the nodes of the conditions.
+func (m *summariser) visibleVars(first []Cond, tied, needs []*Cond) (visible []bdd.Var, nodes int) {
 	conds := first
 	for _, c := range slices.Concat(tied, needs) {
 		conds = append(conds, *c)
 	}
-	support, _ := m.Support(conds...)
+	support, nodes := m.Support(conds...)
 	rank := map[bdd.Var]int{}
 	for v := range support {
 		a := m.atoms[v-1]
@@ -222,7 +226,7 @@ func (m *summariser) visibleVars(first []Cond, tied, needs []*Cond) (visible []b
 			rank[v] = -1
 		}
 	}
-	return slices.SortedFunc(maps.Keys(rank), func(a, b bdd.Var) int { return cmp.Or(rank[a]-rank[b], int(a-b)) })
+	return slices.SortedFunc(maps.Keys(rank), func(a, b bdd.Var) int { return cmp.Or(rank[a]-rank[b], int(a-b)) }), nodes
 }
 
 // A branchWriter copies conditions into a summary.

@@ -67,7 +67,7 @@ func (v *Value) fixedBefore(time int) bool {
 			return false
 		}
 	}
-	return v.Time < time
+	return v.Time < time && v.foundAt < time
 }
 
 // nextPass returns v as the variable phi takes it along the current edge, which may lead into a loop's next pass.

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -31,6 +32,9 @@ type Call struct {
 	Blind bool
 
 	captured []*Value
+	name     string
+	// callback is set if it is that of a parameter, which a context has made known.
+	callback bool
 }
 
 func (c *Call) operands() []*Value {
@@ -45,7 +49,7 @@ func (c *Call) Name() string {
 	if c.Callee != nil {
 		return c.Callee.Name()
 	}
-	return "the function literal"
+	return cmp.Or(c.name, "the function literal")
 }
 
 func (x *executor) prepare(instr ssa.CallInstruction) *Call {
@@ -83,31 +87,54 @@ func (x *executor) perform(call *Call) *Value {
 	if builtin, ok := call.Instr.Common().Value.(*ssa.Builtin); ok {
 		return x.builtin(builtin.Name(), call)
 	}
-	x.Emit(Called, call.Args...).Call = call
-	before := x.Left()
-	path := x.path
-	if call.Result = x.dispatch(call); x.path != path {
+	before, path := x.Left(), x.path
+	if call.Result = x.dispatch(call, true); x.path != path {
 		x.keepPathSmall(before)
 	}
 	return call.Result
 }
 
-// Invoke calls the function value fn, as a modelled library does. Arguments that are not given are unknown.
-func (f *Func) Invoke(fn *Value, signature *types.Signature, args ...*Value) *Value {
-	for i := len(args); i < signature.Params().Len(); i++ {
-		args = append(args, f.Unknown(f.lib.Type(signature.Params().At(i).Type())))
+// dispatch performs each alternative of a call. The program's own calls get an event for each.
+func (f *Func) dispatch(call *Call, isOwn bool) (result *Value) {
+	path := f.path
+	alternatives := []alternative{{bdd.True, call}}
+	if len(call.Args) != 1 || !isLoopBody(call.Args[0]) {
+		alternatives = f.alternatives(call)
 	}
-	instr, _ := f.instr.(ssa.CallInstruction)
-	return f.dispatch(&Call{Instr: instr, Target: fn, Args: args, Signature: signature})
+	for _, a := range alternatives {
+		f.When(a.cond, func() {
+			if isOwn {
+				f.Emit(Called, a.call.Args...).Call = a.call
+			}
+			if a.call.Result = f.run(a.call); result == nil {
+				result = a.call.Result
+			} else {
+				result = f.merged(f.simplified(a.cond, path), a.call.Result, result, call.Signature.Results().Len())
+			}
+		})
+	}
+	if result == nil {
+		return f.Results(call)
+	}
+	return result
 }
 
-func (f *Func) dispatch(call *Call) *Value {
-	if call.Target != nil && call.Callee == nil {
-		switch target := f.Only(call.Target, f.path); {
-		case target == nil:
-		case target.Kind == summary.Closure:
-			return f.dispatch(call.resolved(target))
-		case target.fromInput && (target.Parent() == nil || target.Parent().Kind == summary.Input):
+// merged is Choice for each of a call's results.
+func (f *Func) merged(c Cond, then, otherwise *Value, results int) *Value {
+	if results == 1 {
+		return f.Choice(c, then, otherwise)
+	}
+	values := make([]*Value, results)
+	for i := range values {
+		values[i] = f.Choice(c, f.Part(then, Nth(i)), f.Part(otherwise, Nth(i)))
+	}
+	return f.Tuple(values...)
+}
+
+// run performs a call whose callee is as well known as it can be.
+func (f *Func) run(call *Call) *Value {
+	if call.Target != nil && call.Callee == nil && (len(call.Args) != 1 || !isLoopBody(call.Args[0])) {
+		if target := f.Only(call.Target, f.path); target != nil && isCallback(target) {
 			return f.invokeInput(target, call)
 		}
 	}
@@ -117,40 +144,49 @@ func (f *Func) dispatch(call *Call) *Value {
 		}
 		return result
 	}
-	method, _ := call.Callee.(*types.Func)
-	if call.Code != nil {
-		if s := f.summaries(call.Code, method); s != nil && s.Params == len(call.Args) {
-			call.Summary = s
-			return f.replay(s, call)
-		}
+	s := call.Summary
+	if method, _ := call.Callee.(*types.Func); call.Code != nil {
+		s = f.summaryOf(call.Code, method)
 	}
-	return f.unknownCall(call)
+	if call.Summary = nil; s == nil || s.Params != len(call.Args) {
+		return f.unknownCall(call)
+	}
+	call.Summary = f.summaryFor(call, s)
+	return f.replay(call.Summary, call)
 }
 
-func (c *Call) resolved(closure *Value) *Call {
-	call := &Call{Instr: c.Instr, Args: c.Args, Signature: c.Signature, captured: closure.Args}
-	if code := closure.Func(); code != nil {
-		if call.setCode(code); code.Parent() != nil {
-			call.Signature = code.Signature
-		}
+// isCallback reports whether a function value is a parameter or a captured variable.
+func isCallback(v *Value) bool {
+	return v.fromInput && (v.Parent() == nil || v.Parent().Kind == summary.Input)
+}
+
+// isLoopBody reports whether v is the body of a range over a function, which go/ssa passes as a closure.
+func isLoopBody(v *Value) bool {
+	return v.Func() != nil && v.Func().Synthetic == "range-over-func yield"
+}
+
+// Invoke calls the function value fn, as a modelled library does. Arguments that are not given are unknown.
+func (f *Func) Invoke(fn *Value, signature *types.Signature, args ...*Value) *Value {
+	for i := len(args); i < signature.Params().Len(); i++ {
+		args = append(args, f.Unknown(f.lib.Type(signature.Params().At(i).Type())))
 	}
-	if closure.method != nil {
-		call.Callee, call.Signature, call.Receiver = closure.method, closure.method.Signature(), closure.method.Signature().Recv().Type()
-		call.Args, call.captured = append([]*Value{closure.Args[0]}, c.Args...), nil
-	}
-	return call
+	instr, _ := f.instr.(ssa.CallInstruction)
+	return f.dispatch(&Call{Instr: instr, Target: fn, Args: args, Signature: signature}, false)
 }
 
 // invokeInput leaves the call of a function parameter to the callers, who know the function.
 func (f *Func) invokeInput(fn *Value, call *Call) *Value {
 	outcome := f.add(&Value{Kind: summary.Outcome, fromInput: true, NonNil: true})
 	f.Emit(invoke, append([]*Value{fn, outcome}, call.Args...)...)
+	if f.loop != nil && f.loop.Walks != nil && f.loop.Walks.travels {
+		f.Emit(Yielded, fn, f.loop.Walks)
+	}
 	f.Acts()
-	f.Havoc(call.Args...)
+	f.havocBy(Callback, call.Args...)
 	// The function may have captured the other arguments.
 	for _, input := range f.Inputs[:len(f.SSA.Params)] {
 		if input.Type.Has(^summary.Traits(0)) && (input.Type.Is(summary.Pointer) || input.Type.Is(summary.Interface)) {
-			f.Havoc(input)
+			f.havocBy(Callback, input)
 		}
 	}
 	results := make([]*Value, call.Signature.Results().Len())
@@ -164,7 +200,10 @@ func (f *Func) invokeInput(fn *Value, call *Call) *Value {
 
 // ResultType returns the type of one of a call's results.
 func (f *Func) ResultType(call *Call, i int) *Type {
-	return f.lib.Type(call.Signature.Results().At(i).Type())
+	if t := call.Signature.Results().At(i).Type(); t != types.Typ[types.Invalid] {
+		return f.lib.Type(t)
+	}
+	return nil
 }
 
 // Results returns unknown results for a call.
@@ -222,36 +261,15 @@ func (f *Func) Compute(tag string, call *Call, args ...*Value) *Value {
 	return earlier.result
 }
 
-// Invokes reports whether the summarised function calls its parameter with the given
-// index, and does not hand it an API object that it knows nothing about, such as one from a channel.
-func Invokes(s *summary.Summary, param int) bool {
-	return slices.ContainsFunc(s.Steps, func(step summary.Step) bool {
-		callee := s.Nodes[step.Args[0]]
-		return step.Kind == invoke.name && callee.Kind == summary.Input && int(callee.Int) == param &&
-			!slices.ContainsFunc(step.Args[2:], func(arg int) bool { return isStranger(s, arg) })
-	})
-}
-
-func isStranger(s *summary.Summary, arg int) bool {
-	n := s.Nodes[arg]
-	if n.Kind == summary.Fresh && len(n.Args) == 1 {
-		return isStranger(s, n.Args[0])
-	}
-	return n.Kind == summary.Unknown && n.Type.Has(^summary.Traits(0))
-}
-
-// runLoopBodies runs the body of a range over a function, which go/ssa passes as a closure.
 func (f *Func) runLoopBodies(call *Call) {
-	if len(call.Args) != 1 || call.Target == nil {
+	if len(call.Args) != 1 || call.Target == nil || !isLoopBody(call.Args[0]) {
 		return
 	}
 	body := call.Args[0]
-	if code := body.Func(); code != nil && code.Synthetic == "range-over-func yield" {
-		f.clock++
-		f.loop = &Loop{Parent: f.loop, Start: f.Now(), Walks: f.lib.Iterates(f, call.Target)}
-		f.When(f.And(f.Nil(call.Target).Not(), f.Maybe()), func() { f.Invoke(body, code.Signature) })
-		f.loop = f.loop.Parent
-	}
+	f.clock++
+	f.loop = &Loop{Parent: f.loop, Start: f.Now(), Walks: f.lib.Iterates(f, call.Target)}
+	f.When(f.And(f.Nil(call.Target).Not(), f.Maybe()), func() { f.Invoke(body, body.Func().Signature) })
+	f.loop = f.loop.Parent
 }
 
 type callKey struct {
@@ -313,7 +331,7 @@ func (x *executor) builtin(name string, call *Call) *Value {
 			x.Overwrite(x.value(cut))
 			x.Strays()
 		}
-		return x.Derive(Append, x.ResultType(call, 0), args...)
+		return x.Append(x.ResultType(call, 0), args[0], args[1])
 	case "copy":
 		if args[1].Type.Is(summary.Slice) {
 			x.Store(args[0], x.Read(args[1]))
@@ -377,4 +395,12 @@ func (f *Func) Spread(call *Call) []*Value {
 		args = append(args, rest)
 	}
 	return args
+}
+
+// Invokes reports whether the summarised function calls its parameter with the given index.
+func Invokes(s *summary.Summary, param int) bool {
+	return slices.ContainsFunc(s.Steps, func(step summary.Step) bool {
+		callee := s.Nodes[step.Args[0]]
+		return step.Kind == invoke.name && callee.Kind == summary.Input && int(callee.Int) == param
+	})
 }

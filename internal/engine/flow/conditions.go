@@ -113,6 +113,8 @@ func (f *Func) Empty(v *Value, time int) Cond {
 			return f.If(v.Cond, f.Empty(v.Args[0], time), f.Empty(v.Args[1], time))
 		case v.Kind == summary.Fresh && len(v.Args) > 1:
 			return f.Less(v.Args[1], f.Int(1))
+		case v.Tag == Sliced && v.Kind == summary.Derived:
+			return f.Or(f.Empty(v.Args[0], v.Time), f.variable(atom(key)))
 		case v.Kind == summary.Copy || v.Kind == summary.Echo:
 			return f.Empty(v.Args[0], v.Time)
 		case v.Kind == summary.Blur:
@@ -131,6 +133,9 @@ func (f *Func) Len(v *Value) *Value {
 		return v.Args[1]
 	case v.Kind == summary.Const:
 		return f.Int(int64(len(v.Text)))
+	}
+	if known := f.knownLength(v); known != nil {
+		return known
 	}
 	length := f.share(sharedKey{kind: summary.Derived, text: Length, a: v}, func() *Value { return f.Derive(Length, intType, v) })
 	return f.Choice(f.Empty(v, f.Now()), f.Int(0), length)

@@ -60,6 +60,7 @@ var (
 	Hidden   = NewEventKind("hidden", Effect, "")                             // nothing; a write that a summary can't name, or a call of any function
 	Copied   = NewEventKind("copy", Effect, "")                               // the Copy
 	invoke   = NewEventKind("invoke", Effect, "")                             // function, Outcome, arguments
+	Yielded  = NewEventKind("yield", Effect, "")                              // function, and the taint of the loop that calls it
 	Called   = NewEventKind("call", Local, "")                                // arguments; see Event.Call
 	Deferred = NewEventKind("defer", Local, "")                               // function and arguments
 	Compared = NewEventKind("compare", Local, "")                             // operands of == or !=
@@ -84,8 +85,8 @@ type Event struct {
 	Loose bool
 	// Async is set on what a goroutine does, at a time that is not known.
 	Async bool
-	// Repeat is set in the second pass of a loop.
-	Repeat bool
+	// Later is set from the second pass of a loop on. Repeat is, if that only does again what stands for all passes.
+	Later, Repeat bool
 	// Trail leads from Instr into the callee where it happened. It is nil if it happened at Instr.
 	Trail *Trail
 	// Stand is where a finding belongs: the event's own place, but the call that leaves the
@@ -93,10 +94,15 @@ type Event struct {
 	Stand, Entry token.Pos
 
 	replayed bool
+	// inCallback is set if Stand is the call of a parameter, for which callers put their own call.
+	inCallback bool
 }
 
 // Own reports whether the event happened in the function itself, and not in a callee.
 func (e *Event) Own() bool { return !e.replayed }
+
+// IsCallback reports whether events of the kind call a function that only the callers know, which is their first argument.
+func (k *EventKind) IsCallback() bool { return k == invoke }
 
 // During returns those of the events, which are oldest first, that happen from one time until just before another.
 func During(events []*Event, from, before int) []*Event {
@@ -127,11 +133,14 @@ func (f *Func) record(e *Event) {
 	f.Spend(1)
 	f.clock++
 	e.Time, e.Instr, e.Loop, e.Repeat = f.clock, f.instr, f.loop, f.repeat
+	for loop := f.loop; loop != nil; loop = loop.Parent {
+		e.Later = e.Later || loop.pass > 0
+	}
 	e.Async = e.Async || f.async
-	if !e.Stand.IsValid() {
+	if !e.Stand.IsValid() && !f.isWrapper() {
 		e.Stand = ssautil.Pos(f.instr)
 	}
-	if !e.Entry.IsValid() {
+	if !e.Entry.IsValid() && !f.isWrapper() {
 		e.Entry = ssautil.Pos(f.instr)
 	}
 	f.Events = append(f.Events, e)

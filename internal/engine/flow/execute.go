@@ -3,7 +3,6 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"go/types"
 	"iter"
 	"path/filepath"
 	"runtime"
@@ -16,52 +15,42 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
-// Execute runs fn and summarises it. It fails for a function past the limits, or on a
-// fault of its own; neither affects other functions.
-func Execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries) (f *Func, s *summary.Summary, err error) {
+// Execute runs fn and summarises it, for all callers or in the context of one. It fails for a function
+// past the limits, or on a fault of its own; neither affects other functions.
+func Execute(fn *ssa.Function, callers Callers, lib Library, program Program, context *Context) (*Func, error) {
 	if len(fn.Blocks) > MaxBlocks {
-		return nil, nil, fmt.Errorf("more than %d basic blocks", MaxBlocks)
+		return nil, fmt.Errorf("more than %d basic blocks", MaxBlocks)
 	}
-	return execute(fn, callers, lib, summaries, Everything)
+	return (&Func{SSA: fn, Callers: callers, lib: lib, program: program, context: context}).attempt(Everything)
 }
 
-// execute hears less of the callees in each attempt than in the one before.
-func execute(fn *ssa.Function, callers Callers, lib Library, summaries Summaries, hears Hearing) (f *Func, s *summary.Summary, err error) {
-	for ; hears <= Nothing; hears++ {
-		work := attemptLimit(fn)
-		if hears == Nothing {
-			work, summaries = workLimit(fn), noSummaries
-		}
-		f = &Func{
-			Table: bdd.New(work), SSA: fn, Callers: callers, Hears: hears, lib: lib, summaries: summaries,
-			children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
-		}
-		err = Contain(func() {
-			newExecutor(f).run()
-			f.Reset()
-			s = f.summarise()
-			f.Summary = s
-		})
-		if !errors.Is(err, bdd.ErrWorkLimit) {
-			break
-		}
+// attempt executes f's function anew. Each time that proves too costly, it hears less of the callees.
+func (f *Func) attempt(hears Hearing) (*Func, error) {
+	work := attemptLimit(f.SSA)
+	if hears == Nothing {
+		work = workLimit(f.SSA)
 	}
-	if err != nil {
-		return nil, nil, err
+	record := &Func{
+		Table: bdd.New(work), SSA: f.SSA, Callers: f.Callers, Hears: hears, lib: f.lib, program: f.program, context: f.context,
+		children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 	}
-	return f, s, nil
+	err := Contain(func() {
+		newExecutor(record).run()
+		record.Reset()
+		record.Summary = record.summarise()
+	})
+	switch {
+	case err == nil:
+		return record, nil
+	// The summary for all callers serves where one for a context is too costly.
+	case errors.Is(err, bdd.ErrWorkLimit) && hears < Nothing && f.context == nil:
+		return f.attempt(hears + 1)
+	}
+	return nil, err
 }
-
-func noSummaries(*ssa.Function, *types.Func) *summary.Summary { return nil }
 
 // Alone executes f's function again with its callees unknown, for a record that is cheaper to question.
-func (f *Func) Alone() (*Func, error) {
-	alone, _, err := execute(f.SSA, f.Callers, f.lib, noSummaries, Everything)
-	if err == nil {
-		alone.Hears = Nothing
-	}
-	return alone, err
-}
+func (f *Func) Alone() (*Func, error) { return f.attempt(Nothing) }
 
 // Contain runs do, and returns the work limit or a panic as an error.
 func Contain(do func()) (err error) {
@@ -97,6 +86,8 @@ type executor struct {
 	defers   []deferredCall
 	// leaving is the loop whose passes are used up.
 	leaving *region
+	// again is set from the second pass on of a loop whose passes stand for all.
+	again bool
 }
 
 type edge struct {
@@ -146,7 +137,7 @@ func (x *executor) run() {
 			x.strays, x.unreached = append(x.strays, b.Instrs...), true
 		}
 	}
-	x.path, x.instr = bdd.True, nil
+	x.path, x.instr, x.repeat = bdd.True, nil, false
 }
 
 func (x *executor) runBlocks(r *region, blocks []*ssa.BasicBlock) {
@@ -157,53 +148,6 @@ func (x *executor) runBlocks(r *region, blocks []*ssa.BasicBlock) {
 			x.runBlock(b)
 		}
 	}
-}
-
-func (x *executor) runLoop(r *region) {
-	passes := 2
-	if r.height > 2 || x.Hears != Everything {
-		passes = 1
-	}
-	x.clock++
-	loop := &Loop{Parent: x.loop, Start: x.Now()}
-	repeat, leaving := x.repeat, x.leaving
-	for x.loop = loop; loop.pass < passes; loop.pass++ {
-		x.leaving = nil
-		if loop.pass == passes-1 && !x.testsFirst(r) {
-			x.leaving = r
-		}
-		x.runBlocks(r, r.blocks)
-		if x.repeat = true; loop.pass == 0 {
-			loop.Again = x.joined(x.arriving[r.header.Index])
-		}
-	}
-	if x.testsFirst(r) {
-		// Only the condition runs once more. It may take several blocks.
-		x.leaving = r
-		for _, b := range r.blocks {
-			if x.regionOf[b.Index] == r && (b == r.header || x.exits(b) && isCondition(b)) {
-				x.runBlock(b)
-			}
-			x.arriving[b.Index] = nil
-		}
-	}
-	x.arriving[r.header.Index] = nil
-	x.loop, x.repeat, x.leaving = loop.Parent, repeat, leaving
-}
-
-// testsFirst reports whether the loop's header is its condition, and not its body.
-func (x *executor) testsFirst(r *region) bool {
-	return r.header.Comment != "rangeint.body" && len(r.header.Succs) == 2
-}
-
-func isCondition(b *ssa.BasicBlock) bool {
-	return b.Comment == "cond.true" || b.Comment == "cond.false"
-}
-
-func (x *executor) exits(b *ssa.BasicBlock) bool {
-	return slices.ContainsFunc(b.Succs, func(next *ssa.BasicBlock) bool {
-		return !x.regionOf[b.Index].contains(x.regionOf[next.Index])
-	})
 }
 
 // foldOrder takes many edges oldest first: each condition then extends the last at the root of its diagram, in one step.
@@ -226,6 +170,7 @@ func (x *executor) runBlock(b *ssa.BasicBlock) {
 	edges := x.arriving[b.Index]
 	x.arriving[b.Index], x.block = nil, b
 	before := x.Left()
+	x.repeat = x.again && x.reached[b.Index]
 	if x.path = x.joined(edges); len(edges) > 1 {
 		x.keepPathSmall(before)
 	}
@@ -260,16 +205,6 @@ func (f *Func) keepPathSmall(workBefore int) {
 	if workBefore-f.Left() > costly {
 		f.path = f.Shrink(f.path, maxPathWidth)
 	}
-}
-
-func (x *executor) branch(instr *ssa.If) {
-	b, c := x.block, x.Holds(x.value(instr.Cond))
-	if r := x.regionOf[b.Index]; r == x.leaving && x.exits(b) && counts(instr.Cond) && (b == r.header && x.testsFirst(r) || slices.Contains(b.Succs, r.header)) {
-		c = truth(!r.contains(x.regionOf[b.Succs[0].Index]))
-	}
-	yes, no := x.divide(x.path, c)
-	x.jump(b.Succs[0], yes)
-	x.jump(b.Succs[1], no)
 }
 
 func (x *executor) jump(to *ssa.BasicBlock, cond Cond) {

@@ -37,7 +37,7 @@ func (m *summariser) unknownNode(t *Type, nonNil bool) int {
 
 // value exports v as it is where under holds.
 func (m *summariser) value(v *Value, under Cond, depth int) int {
-	if v.Kind != summary.Choice && v.Kind != summary.Truth && (m.nameable(v) || v.Kind == summary.Zero) {
+	if v.Kind != summary.Choice && v.Kind != summary.Truth && v.settledOn == bdd.False && (m.nameable(v) || v.Kind == summary.Zero) {
 		return m.leaf(v, under, depth)
 	}
 	if len(m.s.Nodes) > maxNodes || depth > maxNodeDepth {
@@ -47,7 +47,9 @@ func (m *summariser) value(v *Value, under Cond, depth int) int {
 		return m.decision(summary.Node{Kind: summary.Truth, Cond: m.Holds(v)})
 	}
 	var cases []Case
-	m.Try(24*maxOperation, func() { cases = m.classes(v, under) })
+	if !m.Try(24*maxOperation, func() { cases = m.classes(v, under) }) && depth == 0 && v.Type.Named("error") {
+		cases = m.returnedErrors(v)
+	}
 	if len(cases) == 0 {
 		return m.unknownNode(v.Type, false)
 	}
@@ -145,6 +147,14 @@ func (m *summariser) classes(v *Value, under Cond) []Case {
 		listed = m.Cases(v, under)
 	} else if isNil := m.And(under, m.Nil(v)); isNil != bdd.False && !v.Type.Named("error") {
 		listed = m.Cases(v, isNil)
+	} else if slices.Contains(m.results, v) && v.Type.Named("error") {
+		return m.returnedErrors(v)
+	}
+	if len(listed) > maxValueCases/2 {
+		// What is made on the spot is the least likely to be a witness.
+		slices.SortStableFunc(listed, func(a, b Case) int {
+			return int(truth(a.Value.Kind == summary.Fresh) - truth(b.Value.Kind == summary.Fresh))
+		})
 	}
 	for _, c := range listed {
 		switch leaf := c.Value; {
@@ -154,6 +164,9 @@ func (m *summariser) classes(v *Value, under Cond) []Case {
 			add(none, c.Cond)
 		case m.opaque(leaf):
 			opaque(leaf, c.Cond)
+		case leaf.settledOn != bdd.False:
+			add(some, m.And(c.Cond, leaf.settledOn))
+			add(leaf, m.And(c.Cond, leaf.settledOn.Not()))
 		case leaf.Kind == summary.Derived && leaf.Type.Nilable():
 			add(none, m.And(c.Cond, m.Nil(leaf)))
 			add(leaf, m.And(c.Cond, m.Nil(leaf).Not()))
@@ -168,6 +181,22 @@ func (m *summariser) classes(v *Value, under Cond) []Case {
 	return cases
 }
 
+// returnedErrors is classes for the result of a long function. It keeps the errors that say where they come from, return by return.
+func (m *summariser) returnedErrors(result *Value) (cases []Case) {
+	i := slices.Index(m.results, result)
+	if i < 0 {
+		return nil
+	}
+	for e := range m.All(Returned) {
+		for _, c := range m.Cases(e.Args[i], e.Cond) {
+			if c.Value.Kind == summary.Record && len(cases) < maxValueCases/2 {
+				cases = append(cases, c)
+			}
+		}
+	}
+	return append(cases, Case{Value: m.Zero(result.Type, nil), Cond: m.Nil(result)}, Case{Value: m.Something(result.Type), Cond: m.Nil(result).Not()})
+}
+
 // opaque reports whether callers can learn no more of v than whether it is nil.
 func (m *summariser) opaque(v *Value) bool {
 	switch root := v.Root(); root.Kind {
@@ -175,8 +204,10 @@ func (m *summariser) opaque(v *Value) bool {
 		return root.Settled || root.Tag == MapKey
 	case summary.Unknown, summary.Blur:
 		return true
-	case summary.Derived, summary.Closure:
-		return root != v || v.Tag != Append && !m.lib.Spells(v) && len(m.carried(v)) == 0
+	case summary.Closure:
+		return root != v
+	case summary.Derived:
+		return root != v || v.Tag != Append && v.Tag != Sliced && !m.lib.Spells(v) && len(m.carried(v)) == 0
 	}
 	return false
 }
@@ -216,8 +247,7 @@ func (m *summariser) leaf(v *Value, under Cond, depth int) int {
 	case summary.Snapshot:
 		return m.snapshot(v, under, depth)
 	case summary.Record:
-		n.Fields, n.Args = v.Fields, m.parts(v.Args, under, depth)
-		return m.node(n)
+		return m.record(v.Args[0], v.Fields, v.Args[1:], under, depth)
 	case summary.Copy, summary.Echo:
 		if inside, ok := m.byHome(v, under); ok {
 			return inside
@@ -228,13 +258,37 @@ func (m *summariser) leaf(v *Value, under Cond, depth int) int {
 			return m.unknownNode(v.Type, v.NonNil)
 		}
 		n.Args = m.parts(v.Args, m.And(v.Cond, m.returns), 0)
-	case summary.Derived, summary.Closure:
+	case summary.Derived:
 		return m.derived(v, under, depth)
+	case summary.Closure:
+		return m.closure(v, under, depth)
 	default:
 		return m.unknownNode(v.Type, v.NonNil)
 	}
 	m.objects[v] = m.node(n)
 	return m.objects[v]
+}
+
+// bound is the Tag of a Closure's node if it is a method that has captured its receiver.
+const bound = "bound"
+
+// closure exports a function with its summary, since other packages have no fact for a literal.
+func (m *summariser) closure(v *Value, under Cond, depth int) int {
+	n := summary.Node{Kind: summary.Closure, Type: v.Type, Text: v.target.Name, Code: *v.target}
+	if v.target.Bound {
+		n.Tag = bound
+	}
+	if code := v.Func(); code != nil && code.Parent() == nil {
+		n.Text = code.Name()
+	}
+	if code := v.Func(); code == nil || code.Object() == nil || !m.lib.Describes(code.Object()) {
+		n.Summary = m.SummaryOf(v)
+	}
+	i := m.node(n)
+	m.objects[v] = i // it may capture the variable that holds it
+	args := m.parts(v.Args, under, depth)
+	m.s.Nodes[i].Args = args
+	return i
 }
 
 // byHome names a reference inside an exported copy as a part of that copy,
@@ -299,20 +353,33 @@ func (m *summariser) fresh(v *Value, under Cond, depth int) int {
 	return i
 }
 
-// slice exports a slice's length, its first element and what it carries.
+// slice exports a slice's length, what it carries, and its first element, or all of a table.
 func (m *summariser) slice(v *Value, under Cond, depth int) []int {
 	content := summary.Node{Kind: summary.Record, Args: []int{m.unknownNode(selector{field: Content}.typeIn(v.Type), false)}}
+	add := func(field *Field, node int) {
+		content.Fields, content.Args = append(content.Fields, field), append(content.Args, node)
+	}
 	const shallow = 8
+	count := m.count(v, true)
+	if count != nil && count.Kind != summary.Const {
+		count = nil
+	}
 	if filled := m.And(under, m.Empty(v, m.end).Not()); filled != bdd.False && !v.Type.Element().Scalar() && depth < shallow {
-		content.Fields, content.Args = []*Field{Nth(0)}, append(content.Args, m.value(m.Element(v, 0, m.end), filled, depth+maxNodeDepth/2))
+		add(Nth(0), m.value(m.Element(v, 0, m.end), filled, depth+maxNodeDepth/2))
+		if element := v.Type.Element(); count != nil && isFollowed(v.Type) && !(element.Is(summary.Struct) && element.Has(^summary.Traits(0))) {
+			for i := 1; i < int(min(count.Int, maxPasses)); i++ {
+				add(Nth(i), m.value(m.Element(v, i, m.end), filled, depth+maxNodeDepth/2))
+			}
+		} else if count == nil && element.Is(summary.Pointer) {
+			add(typical, m.value(m.typicalOf(v, m.end), filled, depth+maxNodeDepth/2))
+		}
 	}
 	if carried := m.carried(v); len(carried) > 0 {
-		holds := m.summed(summary.Node{Tag: Holds}, v, carried, under)
-		content.Fields, content.Args = append(content.Fields, Held), append(content.Args, holds)
+		add(Held, m.summed(summary.Node{Tag: Holds}, v, carried, under))
 	}
 	length := m.unknownNode(intType, false)
-	if v.Kind == summary.Fresh && len(v.Args) > 1 && v.Args[1].Kind == summary.Const {
-		length = m.leaf(v.Args[1], under, depth)
+	if count != nil && (v.Kind == summary.Fresh || isFollowed(v.Type)) {
+		length = m.leaf(count, under, depth)
 	} else if empty := m.Empty(v, m.end); depth <= 1 {
 		length = m.decision(summary.Node{Kind: summary.Choice, Cond: empty, Args: []int{
 			m.leaf(m.Int(0), under, depth), m.node(summary.Node{Kind: summary.Derived, Tag: Length, Type: intType}),
@@ -321,22 +388,41 @@ func (m *summariser) slice(v *Value, under Cond, depth int) []int {
 	return []int{m.node(content), length}
 }
 
+// record exports base with some fields replaced. Layers become one, or each helper on the way would add one.
+func (m *summariser) record(base *Value, fields []*Field, values []*Value, under Cond, depth int) int {
+	fields, values = slices.Clone(fields), slices.Clone(values)
+	for base = m.Narrow(base, under); base.Kind == summary.Record; base = m.Narrow(base.Args[0], under) {
+		for i, field := range base.Fields {
+			if !slices.ContainsFunc(fields, func(outer *Field) bool { return outer.Name == field.Name }) {
+				fields, values = append(fields, field), append(values, base.Args[i+1])
+			}
+		}
+	}
+	return m.node(summary.Node{Kind: summary.Record, Type: base.Type, Fields: fields, Args: m.parts(append([]*Value{base}, values...), under, depth)})
+}
+
 func (m *summariser) snapshot(v *Value, under Cond, depth int) int {
 	place := v.Args[0]
-	n := summary.Node{Kind: summary.Record, Args: []int{0}}
+	var fields []*Field
+	var values []*Value
 	elements := false
 	for _, part := range place.Written() {
 		if field := part.Field(); field == nil {
 			elements = true
 		} else {
-			n.Fields, n.Args = append(n.Fields, field), append(n.Args, m.value(m.Load(part, v.Time), under, depth+1))
+			fields, values = append(fields, field), append(values, m.Load(part, v.Time))
 		}
 	}
 	if !elements {
-		n.Args[0] = m.value(m.whole(place, v.Time), under, depth+1)
-		return m.node(n)
+		return m.record(m.whole(place, v.Time), fields, values, under, depth)
 	}
-	n.Args[0] = m.unknownNode(v.Type, false)
+	n := summary.Node{Kind: summary.Record, Fields: fields, Args: append([]int{m.unknownNode(v.Type, false)}, m.parts(values, under, depth)...)}
+	if place.Type.Is(summary.Map) && isFollowed(place.Type) && depth < maxNodeDepth/2 {
+		if i := slices.IndexFunc(place.Written(), func(entry *Value) bool { return entry.Field() == nil && entry.Args[1].Kind != summary.Const }); i >= 0 {
+			entry := m.Load(m.address(place, selector{index: m.Unknown(nil)}), v.Time)
+			n.Fields, n.Args = append(n.Fields, typical), append(n.Args, m.value(entry, under, depth+1))
+		}
+	}
 	if carried := m.carried(v); len(carried) > 0 && !slices.Contains(n.Fields, Held) {
 		n.Fields, n.Args = append(n.Fields, Held), append(n.Args, m.summed(summary.Node{Tag: Holds}, v, carried, under))
 	}
@@ -345,6 +431,10 @@ func (m *summariser) snapshot(v *Value, under Cond, depth int) int {
 
 // derived exports a computed value as no more than what it carries.
 func (m *summariser) derived(v *Value, under Cond, depth int) int {
+	// A caller that knows the list knows its elements.
+	if v.Tag == Sliced || v.Tag == Append && v.Int != inLoop && isFollowed(v.Type) && !v.Type.Element().Has(^summary.Traits(0)) && v.Args[0].fromInput {
+		return m.node(summary.Node{Kind: summary.Derived, Tag: v.Tag, Type: v.Type, Args: m.parts(v.Args, under, depth)})
+	}
 	if v.Tag == Append {
 		return m.fresh(v, under, depth)
 	}

@@ -2,7 +2,7 @@
 //
 // The result is a list of events, each with the exact condition under which it happens,
 // and a memory that can be read as of any event. Values are terms over the function's
-// inputs, so o.Labels is one value however often go/ssa loads it. Loops run at most twice,
+// inputs, so o.Labels is one value however often go/ssa loads it. Loops are unrolled,
 // and paths are given up rather than merged: what the engine shows is on a real path,
 // and what it doesn't know is Unknown.
 //
@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/calls"
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
@@ -28,6 +29,8 @@ type Library interface {
 	Call(f *Func, call *Call) (result *Value, modelled bool)
 	// Harmless reports whether a call neither changes nor keeps its arguments.
 	Harmless(call *Call) bool
+	// Describes reports whether the library knows a function by its name, so that no code counts.
+	Describes(callee types.Object) bool
 	// Name returns that of a function as users would tell the library about it.
 	Name(callee types.Object) string
 	// Boxed returns what v, of type from, becomes in an interface of type to.
@@ -53,6 +56,17 @@ type Library interface {
 // Summaries finds the summary of a function, given by its code or else by its object.
 // It returns nil if there is none.
 type Summaries func(code *ssa.Function, object *types.Func) *summary.Summary
+
+// A Program is the own code around a function.
+type Program interface {
+	// Summary is a Summaries.
+	Summary(code *ssa.Function, object *types.Func) *summary.Summary
+	// Specialise returns the summary of a function in a context, or nil.
+	Specialise(code *ssa.Function, context *Context) *summary.Summary
+	Calls() *calls.Index
+	// Reach is told of each call of a function through a value, and whether the objects that it gets are known.
+	Reach(code *ssa.Function, informed bool)
+}
 
 // Callers says what is known about who calls a function.
 type Callers uint8
@@ -91,8 +105,11 @@ type Func struct {
 	// Summary is what callers get to know.
 	Summary *summary.Summary
 
-	lib       Library
-	summaries Summaries
+	lib     Library
+	program Program
+	context *Context
+	// asks are the inputs that decide what the function calls.
+	asks []*Value
 
 	path   Cond // the condition of the current point
 	clock  int
@@ -181,4 +198,23 @@ func (f *Func) Reset() {
 // Here returns a trail of one step, at the current instruction.
 func (f *Func) Here(text, subject string) *Trail {
 	return &Trail{Site: summary.Site{Pos: ssautil.Pos(f.instr)}, Text: text, Subject: subject}
+}
+
+func (f *Func) summaryOf(code *ssa.Function, object *types.Func) *summary.Summary {
+	if f.Hears == Nothing {
+		return nil
+	}
+	return f.program.Summary(code, object)
+}
+
+// SummaryOf returns the summary of what a Closure runs, or nil.
+func (f *Func) SummaryOf(closure *Value) *summary.Summary {
+	switch {
+	case closure.Kind != summary.Closure:
+		return nil
+	case closure.target.Code == nil:
+		return closure.target.Summary
+	}
+	object, _ := closure.target.Code.Object().(*types.Func)
+	return f.summaryOf(closure.target.Code, object)
 }

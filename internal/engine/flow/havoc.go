@@ -6,9 +6,15 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
-// TooManyWrites is the note of a Havoc event that stands for the writes that a summary has no room for.
-// Other notes name the unknown function.
-const TooManyWrites = "overflow"
+// Notes of Havoc events. Others name the unknown function.
+const (
+	// TooManyWrites stands for those that a summary has no room for.
+	TooManyWrites = "overflow"
+	// TooManyPasses stands for those of a loop that were not run.
+	TooManyPasses = "passes"
+	// Callback stands for a function that only the callers know.
+	Callback = "callback"
+)
 
 func (f *Func) havocBy(cause string, values ...*Value) {
 	f.blurring = cause
@@ -35,7 +41,7 @@ func (f *Func) Havoc(values ...*Value) {
 			case summary.Closure:
 				return f.escape(inner)
 			case summary.Derived:
-				if inner.Tag == Append || inner.Tag == Holds {
+				if inner.Tag == Append || inner.Tag == Holds || inner.Tag == Sliced {
 					return true
 				}
 			}
@@ -80,13 +86,13 @@ func (f *Func) blur(places []*Value) {
 // It reports true if that isn't known, so that all it captures is at risk.
 func (f *Func) escape(closure *Value) bool {
 	code := closure.Func()
-	if code == nil || closure.method != nil {
+	if closure.target.Bound {
 		return true
 	}
-	if len(closure.Args) == 0 || code.Synthetic == "range-over-func yield" {
+	if len(closure.Args) == 0 || isLoopBody(closure) {
 		return false
 	}
-	s := f.summaries(code, nil)
+	s := f.SummaryOf(closure)
 	if s == nil {
 		return true
 	}

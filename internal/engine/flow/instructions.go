@@ -62,7 +62,7 @@ func (x *executor) static(operand ssa.Value) *Value {
 	case *ssa.Global:
 		return x.global(operand.RelString(nil), t)
 	case *ssa.Function:
-		return x.add(&Value{Kind: summary.Closure, Type: t, Source: operand})
+		return x.add(&Value{Kind: summary.Closure, Type: t, target: new(calls.TargetOf(operand))})
 	}
 	return x.Unknown(t)
 }
@@ -175,7 +175,7 @@ func (x *executor) evaluate(instr ssa.Value) *Value {
 	case *ssa.MakeClosure:
 		return x.closure(instr, t)
 	case *ssa.MakeInterface:
-		return x.lib.Boxed(x.Func, x.value(instr.X), instr.X.Type(), instr.Type())
+		return x.lib.Boxed(x.Func, x.named(x.value(instr.X), instr), instr.X.Type(), instr.Type())
 	case *ssa.ChangeInterface:
 		return x.value(instr.X)
 	case *ssa.ChangeType:
@@ -211,6 +211,24 @@ func (f *Func) typed(v *Value, t *Type) *Value {
 	return v
 }
 
+// named gives a function, a slice or a scalar the named type whose methods an interface calls, which a conversion has left out.
+func (x *executor) named(v *Value, box *ssa.MakeInterface) *Value {
+	t := x.lib.Type(box.X.Type())
+	methods, _ := box.Type().Underlying().(*types.Interface)
+	switch {
+	case methods == nil || methods.NumMethods() == 0 || t.Name == "" || v.Type.Named(t.Name) || !x.program.Calls().IsOwn(methods.Method(0)):
+	case v.Kind == summary.Closure:
+		renamed := *v
+		renamed.Type = t
+		return x.add(&renamed)
+	case t.Is(summary.Slice):
+		return x.Slice(t, v, x.Int(0))
+	case t.Scalar():
+		return x.Derive(Mixed, t, v)
+	}
+	return v
+}
+
 func (x *executor) commaOk(both bool, v *Value, ok Cond) *Value {
 	if both {
 		return x.Tuple(v, x.Bool(ok))
@@ -223,7 +241,7 @@ func (x *executor) allocate(instr *ssa.Alloc, t *Type) *Value {
 	v.Source = instr
 	if array, ok := instr.Type().Underlying().(*types.Pointer).Elem().Underlying().(*types.Array); ok {
 		if v.Args = append(v.Args, x.Int(array.Len())); instr.Comment != "slicelit" {
-			v.Args[0].Trail = nil // a loop of more than two passes may fill it
+			v.Args[0].Trail = nil // a loop of more passes than are run may fill it
 		}
 	}
 	return v
@@ -245,7 +263,10 @@ func (x *executor) slice(instr *ssa.Slice, t *Type) *Value {
 		if t.Is(summary.String) {
 			return x.Derive(Mixed, t, v)
 		}
-		return x.Derive(Holds, t, v)
+		if instr.Low == nil {
+			return x.Slice(t, v, x.Int(0))
+		}
+		return x.Slice(t, v, x.value(instr.Low))
 	case isArray && (array.Comment == "slicelit" || array.Comment == "varargs"):
 		v.Type = t
 	}
@@ -327,12 +348,7 @@ func (x *executor) compare(a, b *Value) {
 func (f *Func) NilTests(v *Value) []*Event { return f.nilTests[v] }
 
 func (x *executor) closure(instr *ssa.MakeClosure, t *Type) *Value {
-	v := x.add(&Value{Kind: summary.Closure, Type: t, Args: x.values(instr.Bindings), Cond: x.path, Trail: x.Here("", "")})
-	method, code := calls.Bound(instr)
-	if v.method = method; code != nil {
-		v.Source = code
-	}
-	return v
+	return x.add(&Value{Kind: summary.Closure, Type: t, Args: x.values(instr.Bindings), Cond: x.path, Trail: x.Here("", ""), target: new(calls.TargetOf(instr))})
 }
 
 // Is returns the condition under which the interface v holds the named concrete type.

@@ -18,6 +18,15 @@ const (
 	maxPathWidth     = 6   // nodes for each variable of a path condition
 )
 
+// Past these bounds a call stays unknown, and so does what further passes of a loop change.
+const (
+	maxTargets   = 8      // of one call
+	maxAsks      = 8      // of one function
+	maxPasses    = 48     // of a loop whose count is known
+	maxExploring = 8      // passes of another loop, while they reach new code
+	maxUnrolling = 40_000 // steps for those passes
+)
+
 // Past these bounds a condition is vague.
 const (
 	maxOperation    = 400    // steps for combining two conditions
@@ -32,10 +41,12 @@ const (
 	maxNodeDepth      = 14
 	maxValueCases     = 24
 	maxAtoms          = 18
+	maxChainAtoms     = 72 // if the conditions have few nodes for each
 	maxBranches       = 120
 	maxOutcomes       = 12 // classes of paths whose results and effects stay exactly related
 	maxNeeds          = 24 // of each kind
 	maxEffects        = 64
+	maxLandmarks      = 48 // effects that are no writes
 	maxEffectsPerRoot = 32
 )
 

@@ -19,7 +19,17 @@ type Loop struct {
 
 	// slice is the one that it walks, if any.
 	slice *Value
-	pass  int
+	// counted is set if the program spells out how many passes it makes, so that each is run.
+	counted bool
+	pass    int
+}
+
+// Within reports whether l, which may be nil, is outer or lies in it.
+func (l *Loop) Within(outer *Loop) bool {
+	for l != nil && l != outer {
+		l = l.Parent
+	}
+	return l != nil
 }
 
 // A region is a natural loop, or the whole function.

@@ -188,15 +188,20 @@ func (f *Func) whole(place *Value, time int) *Value {
 // aliased returns what is at place after a write whose index may or may not be that of outer.
 func (f *Func) aliased(write *Event, outer, place *Value) *Value {
 	otherwise := f.Unknown(place.Type.Element())
-	// One pass of a loop may come back to the entry that another has made.
 	m, written := outer.Parent(), write.Args[0]
+	if m == written.Parent() && outer.Field() == nil {
+		if entry := f.entryOf(write, outer); entry != nil {
+			return f.project(entry, outer, place)
+		}
+	}
+	// One pass of a loop may come back to the entry that another has made.
 	if outer != place || m != written.Parent() || m.Kind != summary.Fresh || !m.Type.Is(summary.Map) || !f.repeat || write.Repeat || outer.exact() || written.exact() {
 		return otherwise
 	}
 	if earlier, _ := lastWrite(place, write.Time); earlier != nil && earlier.Loop == write.Loop {
 		otherwise = f.whole(place, write.Time)
 	}
-	return f.Choice(f.meet(write.Cond, f.Maybe()), write.Args[1], otherwise)
+	return f.Choice(f.meet(write.Cond, f.Maybe()), f.foundBy(outer.Args[1], write), otherwise)
 }
 
 // housed notes where a reference lives, so that writes through it can be traced to their object.

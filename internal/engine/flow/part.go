@@ -2,6 +2,7 @@ package flow
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -104,18 +105,24 @@ func (f *Func) part(v *Value, s selector) *Value {
 	switch {
 	case s.selectsItself(v.Type):
 		return v
+	case s.field != nil && !s.field.Ghost() && v.Kind != summary.Zero && (v.Type.Scalar() && !v.Type.Is(summary.Struct) || v.Type.Is(summary.Slice) || v.Type.Is(summary.Map)):
+		return f.Unknown(s.field.Type) // on a path that takes an interface to hold another type than it does
 	case v.Kind == summary.Fresh && s.field == Content:
 		return v.Args[0]
 	case s.field == TypeName && v.Kind != summary.Choice && v.Type != nil && v.Type.Name != "" && !v.Type.Is(summary.Interface):
 		return f.String(v.Type.Name)
 	case v.Kind == summary.Record:
-		name := s.name()
-		for i, field := range v.Fields {
-			if field.Name == name {
-				return v.Args[i+1]
-			}
+		if field := recorded(v, s.name()); field != nil {
+			return field
+		}
+		if element := recorded(v, typical.Name); element != nil && s.index != nil && s.name() == "" && !f.repeat {
+			return element
 		}
 		return f.part(v.Args[0], s)
+	case v.Kind == summary.Closure && s.field != nil && strings.HasPrefix(s.field.Name, capturedPrefix):
+		if i, _ := strconv.Atoi(s.field.Name[len(capturedPrefix):]); i < len(v.Args) {
+			return v.Args[i]
+		}
 	}
 	return f.child(summary.Part, v, s, func() *Value { return f.newPart(v, s) })
 }
@@ -141,14 +148,22 @@ func (f *Func) newPart(v *Value, s selector) *Value {
 			return f.part(f.part(v.Args[0], s), v.selector())
 		}
 	case summary.Copy, summary.Echo, summary.Blur:
+		if s.field == Content && v.Tag == Shallow {
+			return f.Load(v.Args[0], v.Time)
+		}
 		if s.field == Content {
 			return f.blame(f.wrap(v.Kind, f.Load(v.Args[0], v.Time), v.Time, v.Trail), v.Time, v.Text)
 		}
 		return f.blame(f.wrap(v.Kind, f.part(v.Args[0], s), v.Time, v.Trail), v.Time, v.Text)
-	case summary.Derived:
-		if v.Tag == Append && s.field == Content {
-			head, tail := f.Element(v.Args[0], 0, v.Time), f.Element(v.Args[1], 0, v.Time)
-			return f.Record(f.Unknown(t), []*Field{Nth(0)}, f.Choice(f.Empty(v.Args[0], v.Time), tail, head))
+	case summary.Part:
+		switch list := v.Args[0]; {
+		case list.Kind != summary.Derived || v.Field() != Content || s.index == nil:
+		case list.Tag == Sliced:
+			return f.Load(f.slicedAddress(list, s.index), v.Time)
+		case list.Tag == Append:
+			if element := f.appended(list, s.index); element != nil {
+				return element
+			}
 		}
 	}
 	part := f.selection(summary.Part, v, s, t)
@@ -170,6 +185,9 @@ func (f *Func) address(p *Value, s selector) *Value {
 	if p.Kind == summary.Zero || s.selectsItself(content) {
 		return p
 	}
+	if p.Tag == Sliced && p.Kind == summary.Derived && s.index != nil {
+		return f.slicedAddress(p, s.index)
+	}
 	return f.child(summary.Address, p, s, func() *Value {
 		if p.Crowded() {
 			p = f.share(sharedKey{kind: summary.Unknown, a: p}, func() *Value { return f.Unknown(p.Type) })
@@ -186,17 +204,28 @@ func (f *Func) address(p *Value, s selector) *Value {
 	})
 }
 
-// Rebase returns what is to root as v, which may be another function's, is to its own root.
-func (f *Func) Rebase(v, root *Value, time int) *Value {
+// Rebase returns what is to root as v, which may be another function's, is to its own root. Indices become unknown.
+func (f *Func) Rebase(v, root *Value, time int) *Value { return f.rebase(v, root, time, false) }
+
+func (f *Func) rebase(v, root *Value, time int, keepIndices bool) *Value {
 	if v.Parent() == nil {
 		return root
 	}
-	parent, s := f.Rebase(v.Parent(), root, time), v.selector()
-	if s.index != nil {
+	parent, s := f.rebase(v.Parent(), root, time, keepIndices), v.selector()
+	switch {
+	case s.index == nil:
+	case keepIndices && s.name() != "":
+		s.index = f.Int(s.index.Int)
+	default:
 		s.index = f.Unknown(s.index.Type)
 	}
+	return f.selectFrom(parent, v.Kind, s, time)
+}
+
+// selectFrom applies a Part or an Address.
+func (f *Func) selectFrom(parent *Value, kind summary.Kind, s selector, time int) *Value {
 	switch {
-	case v.Kind == summary.Address:
+	case kind == summary.Address:
 		return f.address(parent, s)
 	case s.field == Content:
 		return f.Load(parent, time)

@@ -1,12 +1,14 @@
 package flow
 
 import (
-	"go/types"
 	"slices"
 	"strconv"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/calls"
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
@@ -25,6 +27,9 @@ type replayer struct {
 	uses      map[int]int
 	atomConds map[int]Cond
 	earlier   *repeatedCall
+	// blind is set if what a callback does must stay unknown.
+	blind  bool
+	spared []*Value
 }
 
 func (f *Func) newReplayer(s *summary.Summary, call *Call) *replayer {
@@ -43,6 +48,20 @@ func (f *Func) replay(s *summary.Summary, call *Call) *Value {
 	fails := call.Signature.Results().Len() > 0 && f.ResultType(call, call.Signature.Results().Len()-1).Named("error")
 	if !fails && len(call.captured) == 0 && !slices.ContainsFunc(s.Steps, func(step summary.Step) bool { return step.Effect }) {
 		r.earlier = f.sameCall(s, call.Args)
+	}
+	if s.Partial {
+		// A summary from within a cycle shows a few levels, which must stand for any.
+		r.call = new(*call)
+		r.call.Args = slices.Clone(call.Args)
+		for i, arg := range call.Args {
+			if arg.Type.Is(summary.Int) {
+				r.call.Args[i] = f.Unknown(arg.Type)
+			}
+		}
+	}
+	// What the callee writes after a callback rests on what it read before.
+	if i := slices.IndexFunc(s.Steps, func(step summary.Step) bool { return step.Kind == invoke.name }); i >= 0 {
+		r.blind = slices.ContainsFunc(s.Steps[i:], func(step summary.Step) bool { return step.Kind == Write.name })
 	}
 	for i := range s.Steps {
 		r.step(&s.Steps[i])
@@ -84,9 +103,14 @@ func (r *replayer) step(step *summary.Step) {
 	}
 	switch kind {
 	case Havoc:
-		r.havocBy(step.Note, first)
+		if step.Note != Callback || r.blind {
+			r.havocBy(step.Note, first)
+		}
 	case Write, Quiet, Foreign:
 		r.writeAs(e, first, r.value(step.Args[1]))
+		if step.Note == eachElement {
+			r.spareElements(step.Args[0])
+		}
 	case invoke:
 		r.invoke(step, first)
 	default:
@@ -103,12 +127,16 @@ func (r *replayer) worthReading(place *Value) bool {
 
 func (r *replayer) event(step *summary.Step, kind *EventKind) Event {
 	e := Event{Kind: kind, Note: step.Note, Stand: step.Stand, Entry: step.Entry, replayed: true}
+	if r.isWrapper() {
+		e.Trail = step.Trail
+		return e
+	}
 	if e.Trail = step.Trail; step.Trail != nil {
 		e.Trail = step.Trail.Within(r.site, "it reaches %s through this call", r.call.Name())
 	}
 	if root := rootNode(r.s, step.Args[0]); root.Kind == summary.Input && int(root.Int) < r.s.Params {
 		if e.Entry = r.site.Pos; root == &r.s.Nodes[step.Args[0]] && kind.reach == ValueNeed {
-			e.Stand = r.site.Pos
+			e.Stand, e.inCallback = r.site.Pos, r.call.callback
 		}
 	}
 	return e
@@ -116,16 +144,18 @@ func (r *replayer) event(step *summary.Step, kind *EventKind) Event {
 
 func (r *replayer) invoke(step *summary.Step, fn *Value) {
 	args := r.values(step.Args[2:])
-	switch target := r.Only(fn, r.path); {
-	case target != nil && r.invoking < maxInvoking && target.Kind == summary.Closure && (target.Func() != nil || target.method != nil):
-		var signature *types.Signature
-		if target.method != nil {
-			signature = target.method.Signature()
-		} else {
-			signature = target.Func().Signature
-		}
+	var s shape
+	target := r.Only(fn, r.path)
+	if target != nil {
+		s = r.shapeOf(target)
+	}
+	switch {
+	case s.isFunction() && r.invoking < maxInvoking:
+		signature := signatureOf(s.target)
 		r.invoking++
-		result := r.Invoke(target, signature, args...)
+		call := &Call{Target: target, Args: args, Signature: signature}
+		call.Instr, _ = r.instr.(ssa.CallInstruction)
+		result := r.dispatch(call, false)
 		r.invoking--
 		if signature.Results().Len() == 1 {
 			result = r.Record(r.Unknown(nil), []*Field{Nth(0)}, result)
@@ -134,9 +164,29 @@ func (r *replayer) invoke(step *summary.Step, fn *Value) {
 	case target != nil && target.fromInput:
 		outcome := r.add(&Value{Kind: summary.Outcome, fromInput: true, NonNil: true})
 		r.Emit(invoke, append([]*Value{target, outcome}, args...)...)
-		r.nodes[step.Args[1]] = outcome
+		r.nodes[step.Args[1]], r.blind = outcome, true
 	default:
 		r.Havoc(fn)
+		r.blind = true
+	}
+}
+
+// spareElements blurs the elements of a table that the callee's loop has not come to.
+func (r *replayer) spareElements(place int) {
+	for n := &r.s.Nodes[place]; n.Kind == summary.Part || n.Kind == summary.Address; n = &r.s.Nodes[n.Args[0]] {
+		if len(n.Fields) > 0 {
+			continue
+		}
+		list := n.Args[0]
+		if n.Kind == summary.Part && r.s.Nodes[list].Kind == summary.Part {
+			list = r.s.Nodes[list].Args[0]
+		}
+		if v := r.value(list); v.Type.Is(summary.Slice) && !slices.Contains(r.spared, v) && r.count(v, true) != nil {
+			r.spared = append(r.spared, v)
+			for _, element := range r.AllElements(v, r.Now())[min(1, len(r.AllElements(v, r.Now()))):] {
+				r.havocBy(TooManyPasses, element.Value)
+			}
+		}
 	}
 }
 
@@ -225,7 +275,20 @@ func (r *replayer) build(n *summary.Node) *Value {
 		args := r.values(n.Args)
 		return r.Record(args[0], n.Fields, args[1:]...)
 	case summary.Copy, summary.Echo:
-		return r.wrap(n.Kind, r.value(n.Args[0]), r.Now(), r.origin(n.Trail))
+		v := r.wrap(n.Kind, r.value(n.Args[0]), r.Now(), r.origin(n.Trail))
+		if n.Tag == Shallow && v.Kind == summary.Copy {
+			v.Tag = Shallow
+		}
+		return v
+	case summary.Closure:
+		target, isLocal := n.Code.(calls.Target)
+		if !isLocal && n.Summary == nil {
+			return r.Derive(Holds, n.Type, r.values(n.Args)...)
+		}
+		if !isLocal {
+			target = calls.Target{Summary: n.Summary, Name: n.Text, Bound: n.Tag == bound}
+		}
+		return r.add(&Value{Kind: n.Kind, Type: n.Type, Args: r.values(n.Args), Cond: r.birth, target: &target})
 	}
 	r.tainted = r.tainted || n.Travels
 	return r.add(&Value{
@@ -278,8 +341,8 @@ func (r *replayer) placeOf(n *summary.Node) *Value {
 }
 
 func (r *replayer) origin(trail *Trail) *Trail {
-	if trail == nil {
-		return nil
+	if trail == nil || r.isWrapper() {
+		return trail
 	}
 	return trail.Within(r.site, "it comes out of this call of %s", r.call.Name())
 }
@@ -328,7 +391,7 @@ func (r *replayer) atom(i int) Cond {
 	c, ok := r.atomConds[i]
 	if !ok {
 		if c = r.exactAtom(i); r.Larger(c, 1) {
-			if c = r.simplified(c, r.birth); r.Larger(c, maxAtomSize) {
+			if c = r.simplified(c, r.birth); r.Larger(c, maxAtomSize) && !r.comparesPlainly(r.s.Atoms[i]) {
 				c = r.standIn(c)
 			}
 		}
@@ -338,6 +401,11 @@ func (r *replayer) atom(i int) Cond {
 		r.atomConds[i] = c
 	}
 	return c
+}
+
+// comparesPlainly reports whether an atom is large only because it excludes the other constants of one value.
+func (r *replayer) comparesPlainly(a summary.Atom) bool {
+	return a.Test >= summary.Equal && r.s.Nodes[a.B].Kind == summary.Const && r.nodes[a.A] != nil && r.nodes[a.A].Kind != summary.Choice && r.nodes[a.A].depth == 0
 }
 
 func (r *replayer) exactAtom(i int) Cond {
@@ -367,3 +435,6 @@ func (r *replayer) exactAtom(i int) Cond {
 	}
 	return c
 }
+
+// isWrapper reports whether go/ssa has made the function up, so that its calls are no steps of a trace.
+func (f *Func) isWrapper() bool { return f.SSA.Syntax() == nil }

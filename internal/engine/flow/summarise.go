@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -51,6 +52,9 @@ func (f *Func) summarise() *summary.Summary {
 		}
 	}
 	m.steps()
+	for _, asked := range f.asks {
+		m.s.Asks = append(m.s.Asks, m.leaf(asked, bdd.True, 0))
+	}
 	m.abstractConditions()
 	return m.s
 }
@@ -75,6 +79,8 @@ type stepList struct {
 	effects   map[effectKey]bool
 	perRoot   map[*Value]int
 	total     int
+	// landmarks counts the effects that are no writes.
+	landmarks int
 	// mergeable are the steps since the last that could tell two like them apart.
 	mergeable map[needKey]int
 	// overflown are the objects that have been given up since such a step.
@@ -108,6 +114,9 @@ func (m *summariser) steps() {
 
 func (l *stepList) add(e *Event, kind *EventKind, cond Cond, args ...int) int {
 	step := summary.Step{Kind: kind.name, Note: e.Note, Effect: kind.reach == Effect, Loose: e.Loose, Async: e.Async, Cond: cond, Args: args, Stand: e.Stand, Entry: e.Entry}
+	if e.inCallback {
+		step.Stand = token.NoPos
+	}
 	if kind.text != "" {
 		step.Trail = e.Steps()
 	}
@@ -235,6 +244,9 @@ func (m *summariser) insideExportedCopy(v *Value) bool {
 	return owner.Kind == summary.Input || exported && owner.Kind != summary.Fresh || m.insideExportedCopy(owner)
 }
 
+// eachElement is the note of a write to one element that stands for those of all passes of a loop.
+const eachElement = "each"
+
 func (l *stepList) write(e *Event, place *Value) {
 	kind := e.Kind
 	if kind == Write && place.Root().Kind != summary.Input && !l.insideInput(place) {
@@ -252,6 +264,10 @@ func (l *stepList) write(e *Event, place *Value) {
 	args := []int{l.leaf(place, e.Cond, 0)}
 	if kind != Havoc {
 		args = append(args, l.value(e.Args[1], l.And(e.Cond, l.returns), 1))
+	}
+	if e.Loop != nil && place.indexed && kind != Havoc {
+		e = new(*e)
+		e.Note = eachElement
 	}
 	// A write that is given up later must not seem to come before this one.
 	l.overflown = slices.DeleteFunc(l.overflown, func(object *Value) bool { return place.Within(object) })
@@ -271,10 +287,12 @@ func (m *summariser) insideInput(place *Value) bool {
 func (l *stepList) admit(place *Value) bool {
 	if place == nil {
 		l.total++
-		return l.total <= maxEffects+maxEffects/4
+		l.landmarks++
+		return l.landmarks <= maxLandmarks
 	}
 	root := place.Root()
-	if l.perRoot[root] < maxEffectsPerRoot && l.total < maxEffects {
+	// A controller's own state must not use up the room for the objects.
+	if l.perRoot[root] < maxEffectsPerRoot && (l.total < maxEffects || root.Type.Has(^summary.Traits(0)) && l.perRoot[root] < maxEffectsPerRoot/4) {
 		l.perRoot[root]++
 		l.total++
 		return true

@@ -1,13 +1,13 @@
 package flow
 
 import (
-	"go/types"
 	"slices"
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/calls"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
@@ -26,6 +26,7 @@ type (
 // Tags of Derived values.
 const (
 	Append    = "append" // Args[0] followed by the elements of Args[1]
+	Sliced    = "slice"  // the elements of Args[0] from the index Args[1] on, or the first of those
 	Concat    = "concat" // the strings Args, joined
 	Mixed     = "mixed"  // computed from Args, keeping their order but not their addresses
 	Holds     = "holds"  // a container with Args somewhere in it
@@ -45,7 +46,7 @@ const Missing = "missing"
 type Value struct {
 	Kind   summary.Kind
 	NonNil bool
-	// Settled is set on a Mark that the program has dealt with. Callers don't see it.
+	// Settled is set on a Mark that the program has dealt with on all its paths. Callers don't see it.
 	Settled   bool
 	Type      *Type
 	Tag, Text string
@@ -56,7 +57,7 @@ type Value struct {
 	Args   []*Value
 	Fields []*Field
 	Trail  *Trail
-	// Source is the ssa.Alloc of a variable, or the ssa.Function of a Closure.
+	// Source is the ssa.Alloc of a variable, or the parameter of an Input.
 	Source ssa.Value
 	// Home is the place that a pointer, map or slice was first read from.
 	Home *Value
@@ -68,8 +69,10 @@ type Value struct {
 	travels   bool // it is a taint
 	cell      *cell
 	family    *family
-	method    *types.Func // of a Closure that is a bound method; Args[0] is the receiver
+	target    *calls.Target // of a Closure
 	bounds    *bounds
+	settledOn Cond
+	foundAt   int // when it was last read from a map by the key of a range
 }
 
 var (
@@ -300,8 +303,10 @@ func (v *Value) IsSpelled() bool {
 // FromInput reports whether, on some path, v is an input or a part or copy of one.
 func (v *Value) FromInput() bool { return v.fromInput }
 
-// Func returns the code of a Closure. For a bound method it is the method.
+// Func returns the code of a Closure, or nil. For a bound method it is the method.
 func (v *Value) Func() *ssa.Function {
-	fn, _ := v.Source.(*ssa.Function)
-	return fn
+	if v.Kind != summary.Closure {
+		return nil
+	}
+	return v.target.Code
 }

@@ -32,6 +32,7 @@ type codec struct {
 	remote  func(token.Pos) Site
 	written map[any]int // strings and pointers already written, by number
 	read    []any
+	depth   int // of the summaries of closures
 }
 
 func (c *codec) summary(s *Summary) {
@@ -83,6 +84,16 @@ func (c *codec) node(n *Node) {
 		})
 	})
 	c.trail(&n.Trail)
+	const deepest = 2
+	inner := n.Summary
+	if c.depth >= deepest {
+		inner = nil
+	}
+	c.depth++
+	if shared(c, &inner, c.summary); c.reading {
+		n.Summary = inner
+	}
+	c.depth--
 }
 
 func (c *codec) typ(p **Type) {

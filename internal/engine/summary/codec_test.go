@@ -21,6 +21,7 @@ func fill(v reflect.Value, next *int, depth int) {
 		v.SetBool(true)
 	case v.Kind() == reflect.String:
 		v.SetString(string(rune('a' + *next%26))) // some repeat
+	case v.Type() == reflect.TypeFor[*Summary]() && depth < 2:
 	case v.Kind() == reflect.Pointer && depth > 0:
 		v.Set(reflect.New(v.Type().Elem()))
 		fill(v.Elem(), next, depth-1)
@@ -29,8 +30,9 @@ func fill(v reflect.Value, next *int, depth int) {
 		fill(v.Index(0), next, depth)
 		fill(v.Index(1), next, depth)
 	case v.Kind() == reflect.Struct:
-		for _, field := range v.Fields() {
-			if field.CanSet() {
+		for declared, field := range v.Fields() {
+			// Asks and Partial stay in their package.
+			if field.CanSet() && declared.Name != "Asks" && declared.Name != "Partial" {
 				fill(field, next, depth)
 			}
 		}

@@ -1,5 +1,5 @@
 // Package summary is the stored form of what a function returns, needs, changes and keeps.
-// A summary stands alone: it refers to no other summary and to no go/types object.
+// A summary stands alone: what is encoded refers to no other fact and to no go/types object.
 package summary
 
 import (
@@ -48,6 +48,9 @@ type Node struct {
 	// Fields holds the one field of a Part or Address; without one, Args[1] is the index.
 	Fields []*Field
 	Trail  *Trail
+	// Summary is that of a Closure. Code says more about it, within its package.
+	Summary *Summary
+	Code    any
 }
 
 // A Test is what a condition's variable stands for.
@@ -101,6 +104,10 @@ type Summary struct {
 	Returns bdd.Cond
 	// Params counts the inputs that are parameters; captured variables follow them.
 	Params int
+	// Asks are the inputs that decide what the function calls, and Partial is set while a cycle of calls
+	// is being worked out. Other packages get neither.
+	Asks    []int
+	Partial bool
 	// Acts is set if the function may do something that Steps and Results don't show.
 	Acts bool
 	// Strays is set if it may change memory of its callers that Steps don't show.

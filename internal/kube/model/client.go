@@ -47,6 +47,14 @@ func RequestOf(f *flow.Func, e *flow.Event) Request {
 	return r
 }
 
+// Bases lists what the base of a merge patch can be.
+func (r Request) Bases(f *flow.Func) []flow.Case {
+	if len(r.Args) <= 2 {
+		return nil
+	}
+	return f.Cases(r.Args[2], r.Cond)
+}
+
 // WritesStatus reports whether the request goes to the status subresource.
 func (r Request) WritesStatus() bool {
 	return r.Verb == UpdateStatus || r.Verb == PatchStatus || r.Verb == ApplyStatus
@@ -106,7 +114,7 @@ func (m modelled) clientWrite() *flow.Value {
 	name := m.keyOf(object)
 	args := []*flow.Value{object, m.Bool(m.And(ok, truth(verb != Delete)))}
 	if patch := m.argOfType(kube.Patch); patch != nil {
-		args = append(args, m.Part(patch, baseField), m.Part(patch, lockedField))
+		args = append(args, m.baseOf(patch, object), m.Part(patch, lockedField))
 	}
 	if verb != Create {
 		m.relyOn(object, NameField)
@@ -153,7 +161,10 @@ func (m modelled) createOrUpdate() *flow.Value {
 	exists := m.Maybe()
 	m.EmitNote(Requested, CreateOrUpdate, object, m.Bool(exists))
 	m.When(exists, func() { m.Set(object, m.named(m.fetched(Fetched, object.Type.Element()), m.keyOf(object))) })
-	err := m.invoke()
+	err := m.Zero(errorType, nil)
+	if m.last().Kind != summary.Zero {
+		err = m.invoke()
+	}
 	m.Set(object, m.named(m.Unknown(object.Type.Element()), m.keyOf(object)))
 	return m.Tuple(m.Unknown(m.resultType(0)), m.Choice(m.Nil(err), m.errorUnless(m.Maybe()), err))
 }
@@ -207,6 +218,7 @@ func (m modelled) typedWrite() *flow.Value {
 		return m.Tuple(m.Unknown(t), m.errorUnless(ok))
 	}
 	if verb == Patch {
+		m.sendDiff()
 		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.keyArgs(), m.String(t.Name)))
 	}
 	if verb == kube.UpdateStatusMethod {

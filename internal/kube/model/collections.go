@@ -25,6 +25,22 @@ func (m modelled) dereferences() *flow.Value {
 	return m.Compute(flow.Opaque, m.Call, m.Args...)
 }
 
+func (m modelled) shallowCopy() *flow.Value {
+	return m.Clone(m.Args[0], m.Here("%s keeps what is nil", m.Name()))
+}
+
+func (m modelled) concat() *flow.Value {
+	t := m.resultType(0)
+	joined := m.Zero(t, nil)
+	for _, list := range m.spread() {
+		if list.Type.Element().Is(summary.Slice) && !t.Element().Is(summary.Slice) {
+			return m.combine() // the lists are not spelled out
+		}
+		joined = m.Append(t, joined, list)
+	}
+	return joined
+}
+
 func (m modelled) newMap() *flow.Value { return m.MakeMap(m.resultType(0), m.Maybe()) }
 
 func (m modelled) newSet() *flow.Value {
@@ -93,6 +109,12 @@ func (m modelled) rearrange() *flow.Value {
 	m.Overwrite(m.Args[0])
 	m.Emit(Sorted, m.Args[0])
 	m.Acts()
+	list := m.Args[0]
+	if m.Signature.Results().Len() == 1 && list.Type.Element().Is(summary.Pointer) && list.Type.Element().Has(API) {
+		// The objects stay what they are, whichever are left.
+		m.Havoc(m.Args[1:]...)
+		return m.Slice(m.resultType(0), list, nil)
+	}
 	m.Havoc(m.Args...)
 	return nil
 }

@@ -64,7 +64,16 @@ func (m modelled) orNone(none flow.Cond, list *flow.Value) *flow.Value {
 	return m.Choice(none, m.Zero(m.resultType(0), nil), list)
 }
 
-func (m modelled) collect() *flow.Value { return m.orNone(m.Nil(m.Args[0]), m.combine()) }
+func (m modelled) collect() *flow.Value {
+	list := m.combine()
+	if iterator := m.Args[0]; iterator.Kind == summary.Closure {
+		m.Havoc(iterator)
+		if order := m.lib.Iterates(m.Func, iterator); order != nil {
+			list = m.Derive(flow.Mixed, list.Type, order)
+		}
+	}
+	return m.orNone(m.Nil(m.Args[0]), list)
+}
 
 func (m modelled) collectSorted() *flow.Value {
 	return m.orNone(m.Nil(m.Args[0]), m.Compute(flow.Opaque, m.Call, m.Args...))

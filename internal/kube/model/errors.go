@@ -30,7 +30,7 @@ type NotFound struct {
 	// Name, Type and Namespace are those of the object.
 	Name, Type, Namespace *flow.Value
 	Cond                  flow.Cond
-	// Origin is the mark of the request. It is Settled once the program has examined the error.
+	// Origin is the mark of the request. It is settled where the program has examined the error.
 	Origin *flow.Value
 	// Flattened, if set, is the mark of where the error lost its identity.
 	Flattened *flow.Value
@@ -169,31 +169,6 @@ func (m modelled) wrapError() *flow.Value {
 	return m.Choice(m.Nil(m.Args[0]), m.Zero(errorType, nil), wrapped(m.Func, always(m.Args[0]), true, ""))
 }
 
-// joined returns the errors among the arguments, and the condition under which one is not nil.
-func (m modelled) joined() (causes []flow.Case, failed flow.Cond) {
-	for i, arg := range m.Args {
-		if _, isSlice := m.argType(i).Underlying().(*types.Slice); !isSlice {
-			causes, failed = append(causes, always(arg)...), m.Or(failed, m.Nil(arg).Not())
-			continue
-		}
-		listed, some := bdd.False, bdd.False
-		for _, element := range m.Elements(arg, m.Now()) {
-			causes, listed = append(causes, element), m.Or(listed, element.Cond)
-			some = m.Or(some, m.And(element.Cond, m.Nil(element.Value).Not()))
-		}
-		failed = m.Or(failed, m.And(m.Empty(arg, m.Now()).Not(), m.Or(some, listed.Not())))
-	}
-	return causes, failed
-}
-
-func (m modelled) joinErrors() *flow.Value {
-	if !m.resultType(0).Named("error") {
-		return m.Something(m.resultType(0))
-	}
-	causes, failed := m.joined()
-	return m.Choice(failed, wrapped(m.Func, causes, true, ""), m.Zero(errorType, nil))
-}
-
 func (m modelled) firstSet() *flow.Value {
 	args := m.spread()
 	if !m.resultType(0).Nilable() || len(args) == 0 || args[0].Type.Is(summary.Slice) {
@@ -206,25 +181,29 @@ func (m modelled) firstSet() *flow.Value {
 	return first
 }
 
-func (m modelled) aggregate() *flow.Value {
-	causes, failed := m.joined()
-	return m.Choice(failed, wrapped(m.Func, causes, false, "the aggregate"), m.Zero(errorType, nil))
-}
-
 // boxedError returns v, of a project's or library's error type, as an error.
 func (l *Library) boxedError(f *flow.Func, v *flow.Value, from types.Type) *flow.Value {
 	owner := from
+	if kube.TypeName(from) == kube.ErrorList {
+		listed := unlisted(f, v)
+		return f.Choice(f.Nil(listed), f.Something(errorType), listed)
+	}
 	if pointer, ok := core(from).(*types.Pointer); ok {
 		if owner = pointer.Elem(); v.Kind != summary.Fresh {
 			return f.Something(errorType)
 		}
 		v = f.Read(v)
 	}
-	var causes []*flow.Value
+	var causes []flow.Case
+	if list, ok := core(owner).(*types.Slice); ok && l.Type(list.Elem()).Named("error") {
+		causes = errorsIn(f, v)
+	}
 	if fields, ok := core(owner).(*types.Struct); ok {
 		for i := range fields.NumFields() {
 			if field := l.Field(owner, i); field.Type.Named("error") {
-				causes = append(causes, f.Part(v, field))
+				causes = append(causes, always(f.Part(v, field))...)
+			} else if field.Type.Is(summary.Slice) && field.Type.Elem.Named("error") {
+				causes = append(causes, errorsIn(f, f.Part(v, field))...)
 			}
 		}
 	}
@@ -234,7 +213,7 @@ func (l *Library) boxedError(f *flow.Func, v *flow.Value, from types.Type) *flow
 		_, isMethod := method.(*types.Func)
 		transparent = transparent || isMethod
 	}
-	return wrapped(f, always(causes...), transparent, "a wrapper without an Unwrap method")
+	return wrapped(f, causes, transparent, "a wrapper without an Unwrap method")
 }
 
 func (m modelled) errorText() *flow.Value { return m.Compute(errorText, m.Call, m.Args[0]) }
@@ -307,4 +286,12 @@ func (m modelled) assertion() *flow.Value {
 		}
 	}
 	return nil
+}
+
+// Unexamined returns the paths on which the program has not looked into the error.
+func (n NotFound) Unexamined(f *flow.Func) flow.Cond {
+	if n.Flattened != nil {
+		return f.Unsettled(n.Flattened, f.Unsettled(n.Origin, n.Cond))
+	}
+	return f.Unsettled(n.Origin, n.Cond)
 }

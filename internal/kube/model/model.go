@@ -94,7 +94,12 @@ func (l *Library) callee(object types.Object) *callee {
 
 // Harmless implements flow.Library.
 func (l *Library) Harmless(call *flow.Call) bool {
-	return call.Callee != nil && l.callee(call.Callee).reads
+	return call.Callee != nil && l.callee(call.Callee).reads || call.Signature != nil && kube.Prints(call.Signature)
+}
+
+// Describes implements flow.Library.
+func (l *Library) Describes(object types.Object) bool {
+	return l.callee(object).op != kube.None || slices.Contains(l.added.Readers, kube.Name(object))
 }
 
 // Name implements flow.Library.
@@ -118,7 +123,7 @@ func (l *Library) Call(f *flow.Func, call *flow.Call) (*flow.Value, bool) {
 	}
 	if op == kube.None {
 		method, _ := call.Callee.(*types.Func)
-		if call.Code != nil && l.Summaries(call.Code, method) != nil {
+		if call.Summary != nil || call.Code != nil && l.Summaries(call.Code, method) != nil {
 			return nil, false
 		}
 		if method != nil {

@@ -20,6 +20,9 @@ var (
 	itemField    = ghost("item", &flow.Type{Name: kube.Condition, Shape: summary.Struct, Traits: API})
 )
 
+// SetTypeField holds, for a list of conditions, the type of the one that was set last.
+var SetTypeField = ghost("setType", stringType)
+
 // Detached is the Tag of the copy that an Unstructured's getter returns.
 const Detached = "detached"
 
@@ -186,7 +189,7 @@ func (m modelled) testCondition() *flow.Value {
 func (m modelled) setCondition() *flow.Value {
 	place := m.Args[0]
 	m.Dereference(place)
-	list := m.Something(place.Type.Element())
+	list := m.Record(m.Something(place.Type.Element()), []*flow.Field{SetTypeField}, m.Part(m.Args[1], &flow.Field{Name: "Type", Owner: itemField.Type, Type: stringType}))
 	result := m.changes(place, list, m.Nil(m.Read(place)))
 	m.Set(place, list)
 	return result

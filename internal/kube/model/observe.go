@@ -47,12 +47,12 @@ func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 		}
 	case examined:
 		for _, found := range NotFounds(f, e.Args[0], e.Cond) {
-			found.Origin.Settled = true
+			f.Settle(found.Origin, e.Cond)
 		}
 	case Tested:
 		for _, found := range NotFounds(f, e.Args[0], e.Cond) {
 			if found.Flattened != nil {
-				found.Flattened.Settled = true
+				f.Settle(found.Flattened, e.Cond)
 			}
 		}
 	case flow.Returned:

@@ -11,7 +11,7 @@ import (
 )
 
 // A slice or string that is built in the order of a map holds an Unordered mark of its own.
-// The mark travels with what is made of it, and a sort at any time settles it.
+// The mark travels with what is made of it, and a sort at any time settles it on its paths.
 
 // Unordered tags the taint of what was built in the order of a map. Its Trail ends at the range.
 const Unordered = "unordered"
@@ -40,8 +40,15 @@ func (*Library) Walks(f *flow.Func, v *flow.Value, isMap bool) *flow.Value {
 	return nil
 }
 
-// Iterates implements flow.Library.
+// Iterates implements flow.Library. An iterator of the program's own has the order of the loop that yields.
 func (*Library) Iterates(f *flow.Func, iterator *flow.Value) *flow.Value {
+	if s := f.SummaryOf(iterator); s != nil {
+		for _, step := range s.Steps {
+			if flow.KindOf(step) == flow.Yielded && s.Nodes[step.Args[1]].Tag == Unordered {
+				return f.Taint(Unordered, s.Nodes[step.Args[1]].Trail.Within(f.Here("", "").Site, "it comes out of this iterator", ""))
+			}
+		}
+	}
 	return Order(f, iterator, f.Now())
 }
 
@@ -86,7 +93,7 @@ func OwnDisorder(f *flow.Func, v *flow.Value, time int) []*flow.Value {
 // Order returns the mark that makes the order of v's elements random, or nil.
 func Order(f *flow.Func, v *flow.Value, time int) *flow.Value {
 	for _, mark := range OwnDisorder(f, v, time) {
-		if !mark.Settled {
+		if f.Unsettled(mark, f.Path()) != bdd.False {
 			return mark
 		}
 	}
@@ -116,7 +123,12 @@ func Sortable(f *flow.Func, v *flow.Value, time int) []*flow.Value {
 // Settle records that v is, or may be, put in order.
 func Settle(f *flow.Func, v *flow.Value) {
 	for _, mark := range Sortable(f, v, f.Now()) {
-		mark.Settled = true
+		// A loop may sort each of several lists, which its passes can't tell apart.
+		if f.Loop() != nil && mark.Time < f.Loop().Start {
+			f.Settle(mark, bdd.True)
+		} else {
+			f.Settle(mark, f.Plainly(f.Path(), func(*flow.Value) bool { return true }))
+		}
 	}
 	if v.Kind != summary.Mark {
 		v.Settled = true
@@ -213,7 +225,7 @@ func sourcesOf(f *flow.Func, v *flow.Value) (sources []*flow.Value, adds bool) {
 		// A function may as well replace or trim, unless it stores the result where it found the text.
 		_, call := f.Current().(ssa.CallInstruction)
 		return v.Args, len(v.Args) > 1 && (v.Text == "" || call)
-	case v.Kind == summary.Derived && v.Tag != flow.Holds && flow.ShowsParts(v):
+	case v.Kind == summary.Derived && v.Tag != flow.Holds && v.Tag != flow.Sliced && flow.ShowsParts(v):
 		return v.Args, true
 	case v.Kind == summary.Fresh && v.Args[0].Kind == summary.Record:
 		// A summary says only what a slice holds.

@@ -69,7 +69,7 @@ func Contradiction(f *flow.Func, deref *flow.Event, v *flow.Value) *flow.Event {
 	for _, test := range tests {
 		// A test of one of several values says little about each, and another pass or loop tests another element.
 		late := test.Time > deref.Time
-		if panics == bdd.False || test.Args[0] != deref.Args[0] && f.Only(test.Args[0], test.Cond) != v || test.Repeat != deref.Repeat || test.Loop != nil && !within(deref.Loop, test.Loop) ||
+		if panics == bdd.False || test.Args[0] != deref.Args[0] && f.Only(test.Args[0], test.Cond) != v || test.Later != deref.Later || test.Loop != nil && !deref.Loop.Within(test.Loop) ||
 			late && (!deref.Own() || v.Kind != summary.Input && v.Kind != summary.Zero && !OfAPI(v.Field())) {
 			continue
 		}
@@ -78,13 +78,6 @@ func Contradiction(f *flow.Func, deref *flow.Event, v *flow.Value) *flow.Event {
 		}
 	}
 	return nil
-}
-
-func within(loop, outer *flow.Loop) bool {
-	for loop != nil && loop != outer {
-		loop = loop.Parent
-	}
-	return loop != nil
 }
 
 // ShortName returns a type's name without its package.

@@ -3,7 +3,9 @@ package query
 import (
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
@@ -18,6 +20,22 @@ func MergePatches(f *flow.Func) (patches []MergePatch) {
 	for _, r := range h.Requests {
 		if r.Base != nil && !r.Repeat {
 			patches = append(patches, MergePatch{h, r})
+		} else if !r.Repeat {
+			patches = append(patches, h.patchesByPath(r)...)
+		}
+	}
+	return patches
+}
+
+// patchesByPath lists those of a request whose base differs from path to path, where there is a change to send.
+func (h *History) patchesByPath(r model.Request) (patches []MergePatch) {
+	for _, base := range r.Bases(h.Func) {
+		e := *r.Event
+		if e.Cond = h.Surely(base.Cond, r.Cond); e.Cond == bdd.False {
+			continue
+		}
+		if p := (MergePatch{h, model.RequestOf(h.Func, &e)}); p.Base != nil && len(h.Pending(p.Object, p.Time, p.Cond)) > 0 {
+			patches = append(patches, p)
 		}
 	}
 	return patches
@@ -45,6 +63,11 @@ func (p MergePatch) MadeFromObject() *flow.Trail {
 		case e.Instr != p.Instr && e.Call.Summary != nil && e.Call.Signature.Results().Len() == 1 && kube.TypeName(e.Call.Signature.Results().At(0).Type()) == kube.Patch:
 			return stepAt(e.Stand, "this keeps the pointer, and compares only during Patch")
 		}
+	}
+	if call := CallOf(p.History.Func, p.Event); call != nil && call.Summary != nil && slices.ContainsFunc(call.Summary.Steps, func(step summary.Step) bool {
+		return flow.KindOf(step) == model.Requested && step.Trail.Innermost() == p.Trail.Innermost() && len(step.Args) > 2 && call.Summary.Nodes[step.Args[2]].Kind == summary.Part
+	}) {
+		return stepAt(ssautil.Pos(p.Instr), "the object and its base are one pointer at this call")
 	}
 	return nil
 }
@@ -98,7 +121,7 @@ func (p MergePatch) Unchanged(object *flow.Value, since int) bool {
 // mayReach reports whether a call may change the object without being given it.
 func (p MergePatch) mayReach(e *flow.Event, object *flow.Value) bool {
 	switch call := e.Call; {
-	case call.Summary != nil && !call.Summary.Acts, call.Callee != nil && (kube.OnlyReads(call.Callee) || kube.OpOf(call.Callee) != kube.None):
+	case call.Summary != nil && !call.Summary.Acts, call.Summary == nil && kube.Prints(call.Signature), call.Callee != nil && (kube.OnlyReads(call.Callee) || kube.OpOf(call.Callee) != kube.None):
 		return false
 	case call.Callee == nil && call.Summary == nil, call.Summary != nil && !isMadeHere(object):
 		// A callback may have captured it, and a helper may run one.

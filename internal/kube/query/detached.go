@@ -30,7 +30,7 @@ func DetachedWrites(f *flow.Func) (detached []DetachedWrite) {
 		if WrittenMap(e) == nil {
 			continue
 		}
-		if byInstr[e.Instr] = append(byInstr[e.Instr], e); !e.Repeat && target(e.Instr) != nil {
+		if byInstr[e.Instr] = append(byInstr[e.Instr], e); !e.Later && target(e.Instr) != nil {
 			writers[e.Instr], writes = true, append(writes, e)
 		}
 	}

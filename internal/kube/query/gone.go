@@ -48,7 +48,7 @@ func (r *Reconciler) OnlyMeansGone(returned *flow.Event, escapes []model.NotFoun
 	places, complete := FailedRequests(r.Func, err, returned.Cond, r.pkg.Record)
 	return complete && r.RanAll() && len(escapes) == len(model.NotFounds(r.Func, err, returned.Cond)) &&
 		!slices.ContainsFunc(escapes, func(e model.NotFound) bool {
-			return !r.Concerns(e) || e.Flattened != nil || !r.inRequestNamespace(e) || r.requeues(returned, e.Cond) || !hasEndpoint(r.Func, e) && !hasEndpoint(r.pkg.FuncAt(e.Origin.Trail.Innermost().Site.Pos), e)
+			return !r.Concerns(e) || !r.Every(e.Name, e.Cond, func(c flow.Case) bool { return r.byRequest(c.Value, c.Cond) }) || e.Flattened != nil || !r.inRequestNamespace(e) || r.requeues(returned, e.Cond) || !hasEndpoint(r.Func, e) && !hasEndpoint(r.pkg.FuncAt(e.Origin.Trail.Innermost().Site.Pos), e)
 		}) &&
 		!slices.ContainsFunc(places, func(pos token.Pos) bool {
 			return !slices.ContainsFunc(escapes, func(e model.NotFound) bool { return e.Origin.Trail.Innermost().Site.Pos == pos })

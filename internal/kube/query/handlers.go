@@ -81,7 +81,7 @@ func (p *Package) findHandlers(f *flow.Func) {
 		}
 		filter := filterBefore(store.Addr.(*ssa.FieldAddr).X, 0)
 		exposed := filter == nil || slices.ContainsFunc(p.Calls.Functions(filter), p.passesTombstones)
-		for _, fn := range p.Calls.Functions(store.Val) {
+		for _, fn := range append(decorated(f, f.ValueOf(store.Val), 0), p.Calls.Functions(store.Val)...) {
 			if p.handlers.exposed[fn] = p.handlers.exposed[fn] || exposed; exposed {
 				p.noteImported(store, fn)
 			}

@@ -163,3 +163,10 @@ func (h *History) Built(r model.Request) (at *flow.Event, content *flow.Value) {
 func (c Change) InMetadata(fields ...string) bool {
 	return c.In(model.Meta.Name) && len(c.Path) > 1 && slices.Contains(fields, c.Path[1].Name)
 }
+
+// RunsUnknownCode reports whether the call that makes a request goes on to call a function that is not in sight.
+func (h *History) RunsUnknownCode(request *flow.Event) bool {
+	return slices.ContainsFunc(flow.During(h.Events, request.Time, h.Now()), func(e *flow.Event) bool {
+		return e.Instr == request.Instr && (e.Kind == flow.Hidden || e.Kind.IsCallback())
+	})
+}

@@ -109,7 +109,7 @@ func (p *Package) holdsAlone(f *flow.Func, address *flow.Value, time int, under 
 		case object.Kind == summary.Fresh:
 			return (object.Source != nil || p.isMadeBy(f, place, object.Time, c.Cond, f.Before(object.Time))) && !wasCopied(f, place, time)
 		case root.Kind == summary.Copy:
-			return root.Trail != nil && root.Trail.Innermost().Subject != "Clone"
+			return root.Tag != flow.Shallow
 		}
 		return root.Marked(model.Fetched)
 	})

@@ -28,7 +28,7 @@ func NilOperand(f *flow.Func, pos token.Pos, maps int) int {
 // SurelyWritten returns the one map to which the instruction at pos writes whenever it is nil, and the
 // instruction's first event. A call that may write nothing would turn a nil map into an empty one.
 func SurelyWritten(f *flow.Func, pos token.Pos) (operand ssa.Value, first *flow.Event) {
-	events := slices.DeleteFunc(f.Stretch(pos, pos+1).Events, func(e *flow.Event) bool { return e.Repeat })
+	events := slices.DeleteFunc(f.Stretch(pos, pos+1).Events, func(e *flow.Event) bool { return e.Later })
 	for _, e := range events {
 		if update, ok := e.Instr.(*ssa.MapUpdate); ok {
 			return update.Map, e

@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
@@ -52,7 +53,7 @@ func (p *Package) Leaks(f *flow.Func) (leaks []Leak) {
 		marks := model.DisorderWhere(f, e.Args[0], time, e.Cond)
 		slices.SortStableFunc(marks, func(a, b *flow.Value) int { return int(a.Trail.LastLocal().Site.Pos - b.Trail.LastLocal().Site.Pos) })
 		for _, mark := range marks {
-			if !mark.Settled && !p.isRepaired(mark.Trail) && !exposedElsewhere(f, mark) {
+			if f.Unsettled(mark, e.Cond) != bdd.False && !p.isRepaired(mark.Trail) && !exposedElsewhere(f, mark) {
 				leaks = append(leaks, Leak{e, mark.Trail})
 			}
 		}
@@ -63,14 +64,19 @@ func (p *Package) Leaks(f *flow.Func) (leaks []Leak) {
 // isRepaired reports whether some function puts the list of an origin in order after it has reached an object.
 func (p *Package) isRepaired(origin *flow.Trail) bool {
 	if p.repaired == nil {
-		p.repaired = map[*flow.Trail]bool{}
+		p.repaired = map[route]bool{}
 		p.each(func(f *flow.Func) { noteRepairs(f, p.repaired) })
 	}
-	return p.repaired[origin]
+	return p.repaired[routeOf(origin)]
 }
 
+// A route is the same for one origin in all the records of a function.
+type route struct{ from, to summary.Site }
+
+func routeOf(origin *flow.Trail) route { return route{origin.Innermost().Site, origin.Site} }
+
 // noteRepairs finds the sorts of what a callee has stored, and the fields that get a list made from their own.
-func noteRepairs(f *flow.Func, repaired map[*flow.Trail]bool) {
+func noteRepairs(f *flow.Func, repaired map[route]bool) {
 	if !f.Tainted() {
 		return
 	}
@@ -87,7 +93,8 @@ func noteRepairs(f *flow.Func, repaired map[*flow.Trail]bool) {
 		}
 		for _, mark := range marks {
 			for origin := mark.Trail; origin != nil; origin = origin.Inner {
-				repaired[origin] = true
+				// The function's own sorts count by path.
+				repaired[routeOf(origin)] = repaired[routeOf(origin)] || origin != mark.Trail || e.Kind != model.Sorted
 			}
 		}
 	}

@@ -31,7 +31,7 @@ import (
 
 // A Package is one package, executed.
 type Package struct {
-	// Funcs are the records of its functions, in source order.
+	// Funcs are the records of its functions, in source order, and then those for particular callers.
 	Funcs []*flow.Func
 	Calls *calls.Index
 
@@ -46,7 +46,7 @@ type Package struct {
 	callers  map[*ssa.Function][]Site
 	entries  *entries
 	handlers *handlers
-	repaired map[*flow.Trail]bool
+	repaired map[route]bool
 }
 
 // NewPackage returns the Package of the records. Their library must still be able to read facts.
@@ -76,7 +76,7 @@ type Site struct {
 // FuncAt returns the record of the innermost function around pos, or nil.
 func (p *Package) FuncAt(pos token.Pos) (innermost *flow.Func) {
 	for _, f := range p.Funcs {
-		if syntax := f.SSA.Syntax(); syntax != nil && syntax.Pos() < pos && pos < syntax.End() {
+		if syntax := f.SSA.Syntax(); syntax != nil && !f.Specialised() && syntax.Pos() < pos && pos < syntax.End() {
 			innermost = f
 		}
 	}
@@ -104,7 +104,10 @@ func (p *Package) index() {
 	}
 	p.records, p.callers = map[*ssa.Function]*flow.Func{}, map[*ssa.Function][]Site{}
 	for _, f := range p.Funcs {
-		if p.records[f.SSA] = f; p.InTest(f.SSA.Pos()) {
+		if !f.Specialised() {
+			p.records[f.SSA] = f
+		}
+		if p.InTest(f.SSA.Pos()) {
 			continue
 		}
 		for _, e := range f.Events {

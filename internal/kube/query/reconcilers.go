@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -25,9 +26,14 @@ type Reconciler struct {
 	workers []*flow.Func
 }
 
-// byRequest reports whether name is the one in the request.
+// byRequest reports whether name is the one in the request. An object that is lost from sight keeps its name.
 func (r *Reconciler) byRequest(name *flow.Value, under flow.Cond) bool {
 	cases := r.Cases(name, under)
+	if len(cases) == 0 {
+		// The paths are too costly. On some of all, the object has not been fetched.
+		cases = slices.DeleteFunc(r.Cases(name, bdd.True), func(c flow.Case) bool { return c.Value.Kind == summary.Zero || c.Value.Kind == summary.Unknown })
+	}
+	cases = slices.DeleteFunc(cases, func(c flow.Case) bool { return c.Value.Kind == summary.Part && c.Value.Root().Kind == summary.Unknown })
 	return len(cases) > 0 && !slices.ContainsFunc(cases, func(c flow.Case) bool {
 		field := c.Value.Field()
 		if r.request.Type.Has(model.Object) {

@@ -8,14 +8,17 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // A StaleUpdate is a request in a conflict retry that sends the same resource version each time.
 type StaleUpdate struct {
 	model.Request
-	Retry *flow.Event
+	// Retry is the step that starts the attempts.
+	Retry *flow.Trail
 }
 
 // StaleUpdates lists those of a function.
@@ -25,7 +28,9 @@ func StaleUpdates(f *flow.Func) (stale []StaleUpdate) {
 			continue
 		}
 		a := attempt{f, retry.Time, flow.During(f.Events, retry.Time+1, f.Now())}
-		if end := slices.IndexFunc(a.events, func(e *flow.Event) bool { return e.Instr != retry.Instr || e.Kind == model.Retried }); end >= 0 {
+		if end := slices.IndexFunc(a.events, func(e *flow.Event) bool {
+			return e.Instr != retry.Instr || e.Kind == model.Retried || e.Kind == model.Attempted
+		}); end >= 0 {
 			a.events = a.events[:end]
 		}
 		for _, e := range a.events {
@@ -33,11 +38,56 @@ func StaleUpdates(f *flow.Func) (stale []StaleUpdate) {
 				continue
 			}
 			if r := model.RequestOf(f, e); versioned(f, r) != nil && a.isStale(versioned(f, r), r) {
-				stale = append(stale, StaleUpdate{r, retry})
+				stale = append(stale, StaleUpdate{r, retry.Steps()})
 			}
 		}
 	}
+	return append(stale, staleInLoops(f)...)
+}
+
+// staleInLoops finds the loops that go on only after a conflict, and then send the same resource version.
+func staleInLoops(f *flow.Func) (stale []StaleUpdate) {
+	type place struct {
+		instr ssa.Instruction
+		site  summary.Site
+	}
+	firstPass := map[place]model.Request{}
+	for e := range f.All(model.Requested) {
+		if e.Loop == nil {
+			continue
+		}
+		at, again := place{e.Instr, e.Steps().Innermost().Site}, model.RequestOf(f, e)
+		first, seen := firstPass[at]
+		if !seen {
+			firstPass[at] = again
+		}
+		if !seen || first.Loop != e.Loop || versioned(f, first) == nil || versioned(f, again) == nil || !f.RanAll() || !followsConflict(f, first, again) {
+			continue
+		}
+		version := func(r model.Request) *flow.Value {
+			return f.Only(f.Load(f.Address(versioned(f, r), model.Meta, model.VersionField), r.Time), again.Cond)
+		}
+		// A later pass may refresh it, as a loop that counts its attempts does.
+		a := attempt{f, e.Loop.Start, slices.DeleteFunc(slices.Clone(flow.During(f.Events, e.Loop.Start, f.Now())), func(in *flow.Event) bool {
+			return !in.Loop.Within(e.Loop) || in.Instr == e.Instr && in.Time > e.Time
+		})}
+		if version(first) != nil && version(first) == version(again) && a.isStale(versioned(f, first), first) {
+			stale = append(stale, StaleUpdate{first, stepAt(ssautil.Pos(e.Instr), "the loop comes here again after a conflict")})
+		}
+	}
 	return stale
+}
+
+func followsConflict(f *flow.Func, first, again model.Request) bool {
+	call := CallOf(f, first.Event)
+	if call == nil || !kube.ReturnsError(call.Signature) {
+		return false
+	}
+	err := call.Result
+	if results := call.Signature.Results().Len(); results > 1 {
+		err = f.Part(err, flow.Nth(results-1))
+	}
+	return f.Implies(again.Cond, model.Conflict(f, err))
 }
 
 // versioned returns the object whose resource version the server checks for a request, or nil.
@@ -97,7 +147,7 @@ func sourcesOf(object *flow.Value, versions []flow.Case) (sources []*flow.Value)
 func (a attempt) refreshes(e *flow.Event, sources []*flow.Value, update model.Request) bool {
 	if e.Kind != flow.Write && e.Kind != flow.Foreign && e.Kind != flow.Quiet && e.Kind != flow.Havoc {
 		// A function that comes from the caller may have captured an object that does too.
-		return len(e.Args) > 1 && e.Args[1].Kind == summary.Outcome && update.Object.FromInput()
+		return e.Kind.IsCallback() && update.Object.FromInput()
 	}
 	place, v := e.Args[0], e.Args[1]
 	// The answer to the update comes only when there is no next attempt.

@@ -2,6 +2,7 @@
 package retired
 
 import (
+	_ "github.com/evanphx/json-patch"
 	_ "github.com/ghodss/yaml"
 	_ "github.com/golang/glog"
 	_ "github.com/onsi/ginkgo"

@@ -85,7 +85,7 @@ func callsOn(f *flow.Func, variable *ssa.Alloc) calls {
 // does not replace that slice, as one does that updates an entry or else appends it.
 func isOtherHalf(f *flow.Func, through *flow.Event, within func(*flow.Value) bool) bool {
 	return slices.ContainsFunc(f.Events, func(e *flow.Event) bool {
-		if e.Instr != through.Instr || e.Repeat != through.Repeat || e.Kind != flow.Write || !within(e.Args[0]) || f.Overlap(e.Cond, through.Cond) {
+		if e.Instr != through.Instr || e.Later != through.Later || e.Kind != flow.Write || !within(e.Args[0]) || f.Overlap(e.Cond, through.Cond) {
 			return false
 		}
 		held := f.Only(f.Load(e.Args[0], through.Time), through.Cond)

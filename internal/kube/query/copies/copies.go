@@ -19,7 +19,7 @@ type Copy struct {
 	// Lost are those stores and calls, and Trails lead into each call.
 	Lost   []ssa.Instruction
 	Trails map[ssa.Instruction]*flow.Trail
-	// Scratch is set if it may also have writes that are read.
+	// Scratch is set if it may also have writes that are read, or is kept beyond its pass.
 	Scratch bool
 }
 
@@ -42,10 +42,17 @@ func WithLostWrites(f *flow.Func) (found []Copy) {
 			return isFill || onlySetsBack(f, writer)
 		})
 		if len(lost) > 0 {
-			found = append(found, Copy{variable, lost, c.trails, len(read) > 0 || c.changeMore})
+			found = append(found, Copy{variable, lost, c.trails, len(read) > 0 || c.changeMore || isPicked(variable)})
 		}
 	}
 	return found
+}
+
+func isPicked(variable *ssa.Alloc) bool {
+	return slices.ContainsFunc(*variable.Referrers(), func(user ssa.Instruction) bool {
+		_, isPhi := user.(*ssa.Phi)
+		return isPhi
+	})
 }
 
 // onlySetsBack reports whether an instruction only stores maps that the copy already shares with the element.

@@ -24,6 +24,8 @@ type liveness struct {
 	stores, reads map[ssa.Instruction]fieldPath
 	// indexed is set if a local map holds the address, so that the variables of earlier iterations live on.
 	indexed bool
+	// pointers are the variables that hold the address, to the same effect.
+	pointers []*ssa.Phi
 }
 
 // unreadWrites divides the writes to parts of a local variable by whether anything reads them later.
@@ -33,7 +35,7 @@ type liveness struct {
 // Execution can't tell this: its two passes don't show what no iteration of a loop does.
 func unreadWrites(variable *ssa.Alloc, changes map[ssa.Instruction][]fieldPath) (unread, read []ssa.Instruction) {
 	l := &liveness{variable: variable, stores: map[ssa.Instruction]fieldPath{}, reads: map[ssa.Instruction]fieldPath{}}
-	if !l.collect(variable, nil) {
+	if !l.collect(variable, nil) || slices.ContainsFunc(l.pointers, l.mayPointElsewhere) {
 		return nil, nil
 	}
 	dead := map[ssa.Instruction][]fieldPath{}
@@ -66,7 +68,7 @@ func (l *liveness) isRead(writer ssa.Instruction, written []fieldPath, dead map[
 			if path, ok := l.reads[instr]; ok && dead[instr] == nil && slices.ContainsFunc(written, path.overlaps) {
 				return true
 			}
-			if path, ok := l.stores[instr]; !l.indexed && (instr == l.variable || ok && len(path) == 0) {
+			if path, ok := l.stores[instr]; !l.indexed && l.pointers == nil && (instr == l.variable || ok && len(path) == 0) {
 				return false
 			}
 		}
@@ -90,6 +92,12 @@ func (l *liveness) collect(address ssa.Value, path fieldPath) bool {
 			return l.collect(user, append(slices.Clip(path), "[]"))
 		case *ssa.MakeInterface:
 			return l.collect(user, path)
+		case *ssa.Phi:
+			if slices.Contains(l.pointers, user) {
+				return true
+			}
+			l.pointers = append(l.pointers, user)
+			return path == nil && l.collect(user, nil)
 		case *ssa.MapUpdate:
 			return l.collectIndex(user.Map)
 		case *ssa.Store:
@@ -110,6 +118,14 @@ func (l *liveness) collect(address ssa.Value, path fieldPath) bool {
 			return true
 		}
 		return false
+	})
+}
+
+func (l *liveness) mayPointElsewhere(pointer *ssa.Phi) bool {
+	return slices.ContainsFunc(pointer.Edges, func(edge ssa.Value) bool {
+		other, _ := edge.(*ssa.Phi)
+		_, isNil := edge.(*ssa.Const)
+		return edge != l.variable && !isNil && !slices.Contains(l.pointers, other)
 	})
 }
 

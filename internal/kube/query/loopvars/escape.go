@@ -24,7 +24,7 @@ type escape struct {
 
 func escapes(f *flow.Func, shared Variables) (found []escape) {
 	for _, e := range f.Events {
-		if e.Loop == nil || e.Repeat {
+		if e.Loop == nil || e.Later {
 			continue
 		}
 		for _, address := range addressesIn(f, kept(f, e), e, shared) {
@@ -75,7 +75,7 @@ func addressesIn(f *flow.Func, values []*flow.Value, e *flow.Event, shared Varia
 					search(v.Args[1], under)
 				}
 			case v.Kind == summary.Derived:
-				return v.Tag == flow.Holds
+				return v.Tag == flow.Holds || v.Tag == flow.Sliced
 			default:
 				return v.Kind != summary.Copy && v.Kind != summary.Echo
 			}
@@ -143,12 +143,12 @@ func (e escape) survives(phi *ssa.Phi) bool {
 // isScratch reports whether a store only serves its own iteration, or else leaves the last value on purpose.
 func (e escape) isScratch(f *flow.Func, loop *flow.Loop) bool {
 	place := e.Args[0]
-	repeats := slices.ContainsFunc(place.Writes(), func(again *flow.Event) bool { return again.Repeat && again.Cond != bdd.False })
+	repeats := slices.ContainsFunc(place.Writes(), func(again *flow.Event) bool { return again.Later && again.Cond != bdd.False })
 	if !repeats || slices.Contains(place.Args, e.address) || f.Stored(e.Event).Type.Is(summary.Slice) || e.readsBeforeStoring() {
 		return false
 	}
 	return f.Implies(loop.Again, e.Cond) || slices.ContainsFunc(f.Events, func(use *flow.Event) bool {
-		return use.Kind == flow.Called && use.Time > e.Time && !use.Repeat && e.variable.encloses(use.Stand) &&
+		return use.Kind == flow.Called && use.Time > e.Time && !use.Later && e.variable.encloses(use.Stand) &&
 			f.Implies(use.Cond, e.Cond) && slices.Contains(use.Args, place.Object())
 	})
 }

@@ -13,10 +13,10 @@ import (
 
 // meansValues reports whether two pointers to elem stand for their values, and not for an identity.
 func (c comparison) meansValues(elem types.Type) bool {
-	if !c.mayDiffer(c.a, c.b) || c.hasIdentity(c.a, c.op.X, c.b) || c.hasIdentity(c.b, c.op.Y, c.a) {
+	if !c.mayDiffer(c.a, c.b) || c.hasIdentity(c.a, c.x, c.b) || c.hasIdentity(c.b, c.y, c.a) {
 		return false
 	}
-	return c.isPlainValue(elem) && !isHandle(c.op.X.Type()) && !isHandle(c.op.Y.Type()) || c.sameField() || c.isNew(c.a) || c.isNew(c.b)
+	return c.isPlainValue(elem) && !isHandle(c.x.Type()) && !isHandle(c.y.Type()) || c.sameField() || c.isNew(c.a) || c.isNew(c.b)
 }
 
 // mayDiffer reports whether two pointers can be different addresses here, with neither nil.
@@ -38,7 +38,7 @@ func (c comparison) isPlainValue(t types.Type) bool {
 
 // sameField reports whether the operands are one field of two API structs.
 func (c comparison) sameField() bool {
-	a, b := c.apiField(c.a, c.op.X), c.apiField(c.b, c.op.Y)
+	a, b := c.apiField(c.a, c.x), c.apiField(c.b, c.y)
 	return a != "" && a == b
 }
 

@@ -39,6 +39,9 @@ func (w write) sharers(holders []*holder) (sharers []*holder) {
 			sharers, under = append(sharers, h), holds
 		}
 	}
+	if len(sharers) == 0 {
+		return w.takenForTwo(holders)
+	}
 	if len(sharers) != 1 {
 		return sharers
 	}
@@ -49,6 +52,29 @@ func (w write) sharers(holders []*holder) (sharers []*holder) {
 		}
 	}
 	return nil
+}
+
+// takenForTwo finds a helper that adds to its argument and returns it, after which both go to fields of their own.
+func (w write) takenForTwo(holders []*holder) []*holder {
+	call, ok := w.Instr.(*ssa.Call)
+	if !ok || w.Own() {
+		return nil
+	}
+	given := func(is func(ssa.Value) bool) int {
+		return slices.IndexFunc(holders, func(h *holder) bool {
+			if h.event == nil || h.event.Time < w.Time || !w.f.Overlap(w.Cond, h.event.Cond) {
+				return false
+			}
+			store, ok := h.event.Instr.(*ssa.Store)
+			return ok && is(store.Val)
+		})
+	}
+	argument := given(func(v ssa.Value) bool { return ssautil.IsMap(v.Type()) && slices.Contains(call.Call.Args, v) })
+	result := given(func(v ssa.Value) bool { return v == call && ssautil.IsMap(v.Type()) })
+	if argument < 0 || result < 0 || !w.f.Overlap(holders[argument].event.Cond, holders[result].event.Cond) {
+		return nil
+	}
+	return []*holder{holders[argument], holders[result]}
 }
 
 // holds returns the part of under on which a holder has the map at the time of the write.
