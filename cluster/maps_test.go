@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -18,11 +19,13 @@ import (
 
 // Which maps and pointers of a stored object can be nil.
 
-func TestWhichKindsAlwaysHaveLabels(t *testing.T) {
+func TestWhichMetadataTheServerFills(t *testing.T) {
 	t.Parallel()
-	for _, object := range specimens(t) {
-		must(t, admin.Patch(t.Context(), create(t, object), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":null}}`))))
-		expect(t, kindOf(object)+" has labels", object.GetLabels() != nil, kube.AlwaysLabelled(typeOf(object)))
+	// The first version of an autoscaler keeps the later ones' fields in annotations, but only if there are any.
+	for _, object := range slices.DeleteFunc(specimens(t), func(object client.Object) bool { return object.GetAnnotations() != nil }) {
+		must(t, admin.Patch(t.Context(), create(t, object), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":null,"annotations":null}}`))))
+		expect(t, kindOf(object)+" has labels", object.GetLabels() != nil, kube.AlwaysHas(typeOf(object), kube.LabelsField))
+		expect(t, kindOf(object)+" has annotations", object.GetAnnotations() != nil, kube.AlwaysHas(typeOf(object), kube.AnnotationsField))
 	}
 }
 

@@ -62,15 +62,15 @@ func HasStatusSubresource(name string) bool { return statusKinds[builtInKind(nam
 // CreatesOnUpdate reports whether an update makes an absent object of the named type. It never ends in NotFound.
 func CreatesOnUpdate(name string) bool { return createdByUpdate[builtInKind(name)] }
 
-// AlwaysLabelled reports whether the server gives labels to each object of the named type.
-func AlwaysLabelled(name string) bool { return labelledKinds[builtInKind(name)] }
+// AlwaysHas reports whether the server puts an entry in the named map in the metadata of each object of the named type.
+func AlwaysHas(name, field string) bool { return filledMetadata[builtInKind(name)] == field }
 
 // LabelsTemplate reports whether the pod template of a stored object of the named type has labels to meet its selector.
 func LabelsTemplate(name string) bool { return workloadKinds[builtInKind(name)] }
 
 var (
-	labelledKinds = set("Job", "Namespace", "ReplicationController")
-	workloadKinds = set("DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
+	filledMetadata = map[string]string{"DaemonSet": AnnotationsField, "Job": LabelsField, "Namespace": LabelsField, "ReplicationController": LabelsField}
+	workloadKinds  = set("DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
 )
 
 // builtInKind returns the kind of a built-in type, which stands for all its versions, and otherwise "".

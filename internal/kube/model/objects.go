@@ -188,7 +188,6 @@ func (m modelled) testCondition() *flow.Value {
 // setCondition leaves a list of which nothing is known, so that no later search of it is a witness.
 func (m modelled) setCondition() *flow.Value {
 	place := m.Args[0]
-	m.Dereference(place)
 	list := m.Record(m.Something(place.Type.Element()), []*flow.Field{SetTypeField}, m.Part(m.Args[1], &flow.Field{Name: "Type", Owner: itemField.Type, Type: stringType}))
 	result := m.changes(place, list, m.Nil(m.Read(place)))
 	m.Set(place, list)

@@ -33,7 +33,7 @@ func AlwaysSet(v *flow.Value) bool {
 			return outer.Owner.Name != "" && kube.SkipsDefaults(outer.Owner.Name, field.Owner.Name)
 		})
 	}
-	return field.Name == kube.LabelsField && len(path) > 1 && hasLabels(root, path[:len(path)-2], path[len(path)-2].Owner)
+	return field.Owner.Named(kube.ObjectMeta) && len(path) > 1 && hasEntries(root, path)
 }
 
 // mayLackOwner reports whether a stored object may lack the struct that v is a field of. Behind a pointer, that would show.
@@ -46,18 +46,21 @@ func mayLackOwner(v *flow.Value) bool {
 	return false
 }
 
-// hasLabels reports whether what a path leads to from a fetched object or list is sure to have labels.
-func hasLabels(root *flow.Value, path []*flow.Field, holder *flow.Type) bool {
-	isStored := root.Kind == summary.Mark && root.Text != decoded
-	if len(path) > 0 && path[0].Name == kube.ItemsField {
+// hasEntries reports whether a map in metadata is sure to have some. The path leads to it from a fetched object or list.
+func hasEntries(root *flow.Value, path []*flow.Field) bool {
+	if path[0].Name == kube.ItemsField {
 		path = path[1:]
 	}
+	name := path[len(path)-1].Name
+	isLabels, isStored := name == kube.LabelsField, root.Kind == summary.Mark && root.Text != decoded
 	switch len(path) {
-	case 0:
-		return isStored && (root.Text == selected || root.Type != nil && kube.AlwaysLabelled(root.Type.Name) || holder != nil && kube.AlwaysLabelled(holder.Name)) ||
-			root.Type.Named(kube.Namespace) || holder.Named(kube.Namespace)
 	case 2:
-		return isStored && path[1].Name == kube.TemplateField && kube.LabelsTemplate(path[0].Owner.Name)
+		// An accessor's field does not say whose it is.
+		return isLabels && isStored && root.Text == selected || slices.ContainsFunc([]*flow.Type{root.Type, path[0].Owner}, func(t *flow.Type) bool {
+			return t != nil && kube.AlwaysHas(t.Name, name) && (isStored || t.Named(kube.Namespace))
+		})
+	case 4:
+		return isLabels && isStored && path[1].Name == kube.TemplateField && kube.LabelsTemplate(path[0].Owner.Name)
 	}
 	return false
 }
