@@ -47,6 +47,9 @@ func (p *project) runAction(inputs map[string]string) result {
 	workspace, temp := filepath.Dir(p.dir), p.t.TempDir()
 	var last result
 	for _, step := range action.Runs.Steps {
+		if step.Run == "" {
+			continue // another action, which only GitHub can run
+		}
 		cmd := p.command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", expand(step.Run))
 		if cmd.Dir = expand(step.Dir); !filepath.IsAbs(cmd.Dir) {
 			cmd.Dir = filepath.Join(workspace, cmd.Dir)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -25,6 +26,7 @@ import (
 // The finding spans the code on the comment's line. Each pair is an edit of the fix: it replaces the
 // first "old" on that line, or else in the file, or with a leading "+" inserts after it.
 // A finding is fixed once the first "old" is gone from its line. The message "quiet" makes it a note.
+// On a line that ends in "= hang", the analyzer makes the file "hanging" and never returns.
 func toyMain() {
 	os.Exit(cli.Main(os.Args[1:], []*analysis.Analyzer{
 		directive.Analyzer,
@@ -68,6 +70,9 @@ func reportToy(pass *analysis.Pass, comment *ast.Comment, category, arguments st
 	code := strings.TrimSpace(line)
 	start := file.Pos(lineStart + strings.Index(line, code))
 
+	if strings.HasSuffix(code, "= hang") && os.WriteFile("hanging", nil, 0o666) == nil {
+		time.Sleep(time.Hour)
+	}
 	var words []string
 	for _, word := range quoted.FindAllString(arguments, -1) {
 		word, _ = strconv.Unquote(word)

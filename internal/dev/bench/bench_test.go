@@ -85,6 +85,14 @@ func TestStoppedColdRunIsFollowedByFillingRun(t *testing.T) {
 	}
 }
 
+func TestMovedRunsSeeNewPaths(t *testing.T) {
+	where := tool{name: "where", situations: allSituations, command: fixed("sh", "-c", "go list -m -f {{.Dir}} >>runs")}
+	_, runs := measureRecorders(t, 0, []tool{where}, cold, warm, moved)
+	if len(runs) != 3 || runs[0] != runs[1] || runs[1] == runs[2] {
+		t.Errorf("the runs were in %q, want only the last elsewhere", runs)
+	}
+}
+
 func TestFailedRunGivesNoFigures(t *testing.T) {
 	b := &bench{dir: t.TempDir(), work: t.TempDir(), runs: 1}
 	failing := tool{name: "failing", situations: commonSituations, command: fixed("sh", "-c", "echo oops; exit 1"), succeeds: []int{0, 3}}

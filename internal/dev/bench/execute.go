@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -32,8 +33,17 @@ func (b *bench) execute(ctx context.Context, t tool, s situation, buildCache str
 	if err := os.MkdirAll(tmp, 0o750); err != nil {
 		return row{}, err
 	}
-	cmd := exec.CommandContext(limited, argv[0], slices.Concat(argv[1:], b.patterns)...)
-	cmd.Dir = b.dir
+	cmd := exec.CommandContext(limited, argv[0], argv[1:]...)
+	if !t.ownPackages {
+		cmd.Args, cmd.Dir = append(cmd.Args, b.patterns...), b.dir
+	}
+	if s == moved {
+		// The go command and ctrlvet go by the path of the link, so this is as good as a copy.
+		cmd.Dir = filepath.Join(tmp, rand.Text())
+		if err := os.Symlink(b.dir, cmd.Dir); err != nil {
+			return row{}, err
+		}
+	}
 	cmd.Env = append(cmd.Environ(),
 		"GOCACHE="+buildCache,
 		"GOTMPDIR="+tmp,

@@ -38,8 +38,8 @@ func run() error {
 	flag.StringVar(&b.editFile, "edit", "", "file to edit and restore (default: one in the package that most others depend on)")
 	flag.DurationVar(&b.limit, "limit", 0, "stop a cold run after this long, and report lower bounds")
 	flag.IntVar(&b.runs, "runs", 3, "report the run with the median CPU of this many; a slow run is not repeated")
-	toolNames := flag.String("tools", "ctrlvet,list,vet,vettool,staticcheck,nilaway", "tools to run")
-	situationNames := flag.String("situations", "cold,warm,edit,built", "situations to measure")
+	toolNames := flag.String("tools", "ctrlvet,list,vet,vettool,staticcheck,nilaway,printer,self", "tools to run")
+	situationNames := flag.String("situations", "cold,warm,moved,edit,built", "situations to measure")
 	flag.Parse()
 
 	if b.patterns = flag.Args(); len(b.patterns) == 0 {

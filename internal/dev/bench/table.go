@@ -17,8 +17,13 @@ func printTable(w io.Writer, rows []row) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "situation\ttool\tCPU s\twall s\tpeak MB\tCPU / ctrlvet's\texit status\t")
 	for _, s := range allSituations {
+		// A moved checkout is to cost what a warm run does.
+		base := s
+		if s == moved {
+			base = warm
+		}
 		ours := slices.IndexFunc(rows, func(r row) bool {
-			return r.situation == s && (r.tool == "ctrlvet" || r.tool == "vettool") && !r.stopped
+			return r.situation == base && (r.tool == "ctrlvet" || r.tool == "vettool") && !r.stopped
 		})
 		for _, r := range rows {
 			if r.situation != s {

@@ -19,10 +19,11 @@ const (
 	cold  situation = "cold"  // every cache but the module cache is empty
 	warm  situation = "warm"  // nothing changed since the last run
 	edit  situation = "edit"  // one function body changed since the last run
+	moved situation = "moved" // the checkout is at a path that the caches have not seen
 	built situation = "built" // all is compiled, but go vet has no result to reuse
 )
 
-var allSituations = []situation{cold, warm, edit, built}
+var allSituations = []situation{cold, warm, moved, edit, built}
 
 // A tool is a program to measure.
 type tool struct {
@@ -34,6 +35,8 @@ type tool struct {
 	uncached bool
 	// succeeds lists the exit statuses of a complete run, if the tool's statuses tell.
 	succeeds []int
+	// ownPackages says that the command names what it checks, from ctrlvet's own module.
+	ownPackages bool
 }
 
 var commonSituations = []situation{cold, warm, edit}
@@ -41,12 +44,15 @@ var commonSituations = []situation{cold, warm, edit}
 // The peers leave out test files where they can, since ctrlvet does by default.
 // Go vet comes before the tools that may use its build cache.
 var allTools = []tool{
-	{name: "ctrlvet", situations: commonSituations, command: fixed("ctrlvet"), succeeds: []int{0, 3}},
-	{name: "list", situations: commonSituations, command: fixed("go", "list", "-deps"), succeeds: []int{0}},
-	{name: "vet", situations: allSituations, command: stockVet},
+	{name: "ctrlvet", situations: []situation{cold, warm, moved, edit}, command: fixed("ctrlvet"), succeeds: []int{0, 3}},
+	{name: "list", situations: []situation{cold, warm, moved, edit}, command: fixed("go", "list", "-deps"), succeeds: []int{0}},
+	{name: "vet", situations: []situation{cold, warm, edit, built}, command: stockVet},
 	{name: "vettool", situations: []situation{built}, command: ctrlvetAsVettool},
 	{name: "staticcheck", situations: commonSituations, command: fixed("staticcheck", "-tests=false")},
 	{name: "nilaway", situations: commonSituations, command: nilaway, uncached: true},
+	// Code that is dense in pointers costs the engine most.
+	{name: "printer", situations: []situation{cold}, command: fixed("ctrlvet", "go/printer"), ownPackages: true, succeeds: []int{0, 3}},
+	{name: "self", situations: []situation{cold}, command: fixed("ctrlvet", "./..."), ownPackages: true, succeeds: []int{0, 3}},
 }
 
 func fixed(argv ...string) func(*bench, situation) ([]string, error) {
