@@ -15,7 +15,7 @@ NILAWAY := bin/tools/v0.0.0-20260918162853-acb8859b9031/nilaway
 # What make bench and make plant measure. See docs/performance.md and docs/accuracy.md.
 DIR ?= examples/operator
 PKGS ?= ./...
-TOOLS ?= ctrlvet,list,vet,vettool,staticcheck,nilaway
+TOOLS ?= ctrlvet,list,vet,vettool,staticcheck,nilaway,printer,self
 BENCHFLAGS ?=
 PLANTFLAGS ?=
 

@@ -22,10 +22,13 @@ type (
 
 func TestDecodeSettings(t *testing.T) {
 	got, err := decodeSettings(mapping{
-		"enable":  list{"all"},
-		"disable": "nilmap",
-		"exclude": list{"hack", "**/fake"},
-		"tests":   true,
+		"enable":       list{"all"},
+		"disable":      "nilmap",
+		"exclude":      list{"hack", "**/fake"},
+		"tests":        true,
+		"min-severity": "warning",
+		"severity":     mapping{"nilmap": "note"},
+		"overrides":    list{mapping{"paths": "pkg", "disable": list{"nilmap"}}},
 		"model": mapping{
 			"notfound-filters": list{"lib.Filter"},
 			"fatal":            list{"lib.Die"},
@@ -34,10 +37,13 @@ func TestDecodeSettings(t *testing.T) {
 		},
 	})
 	want := settings.Settings{
-		Enable:  []string{"all"},
-		Disable: []string{"nilmap"},
-		Exclude: []string{"hack", "**/fake"},
-		Tests:   true,
+		Enable:      []string{"all"},
+		Disable:     []string{"nilmap"},
+		Exclude:     []string{"hack", "**/fake"},
+		Tests:       true,
+		MinSeverity: settings.Warning,
+		Severities:  map[string]settings.Severity{"nilmap": settings.Note},
+		Overrides:   []settings.Override{{Paths: []string{"pkg"}, Disable: []string{"nilmap"}}},
 		Model: settings.Model{
 			NotFoundFilters: []string{"lib.Filter"},
 			Fatal:           []string{"lib.Die"},
@@ -89,6 +95,9 @@ func TestBadSettings(t *testing.T) {
 		`enable: want a list of strings`:                              mapping{"enable": mapping{"nilmap": true}},
 		`disable: unknown analyzer "nilmaps"`:                         mapping{"disable": list{"nilmaps"}},
 		`model.fatal: "Die" names no function`:                        mapping{"model": mapping{"fatal": list{"Die"}}},
+		`min-severity: unknown severity "high"`:                       mapping{"min-severity": "high"},
+		`severity: unknown analyzer "nilmaps"`:                        mapping{"severity": mapping{"nilmaps": "note"}},
+		`an override needs "paths"`:                                   mapping{"overrides": list{mapping{"disable": "nilmap"}}},
 		`use its own Staticcheck`:                                     mapping{"enable": list{"staticcheck"}},
 	} {
 		if _, err := newPlugin(inline); err == nil || !strings.Contains(err.Error(), want) {

@@ -9,8 +9,8 @@ import (
 
 const introduction = "<!-- Generated from the analyzers' docs by `go generate ./internal/cli/catalog`. DO NOT EDIT. -->\n\n" +
 	"# Analyzers\n\n" +
-	"`ctrlvet list` and `ctrlvet explain NAME` print the same text. An error is a panic or lost data, and a warning is\n" +
-	"needless work. [Configuration](configuration.md) says how to switch analyzers and categories on and off.\n\n"
+	"`ctrlvet list` and `ctrlvet explain NAME` print the same text. The [severity](usage.md#output) is the usual one; the\n" +
+	"evidence can give a finding another. [Configuration](configuration.md) says how to switch analyzers and categories on and off.\n\n"
 
 // Page returns docs/analyzers.md.
 func Page(analyzers []*analysis.Analyzer) string {
