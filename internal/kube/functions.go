@@ -43,6 +43,7 @@ var Functions = []Group{
 	{Cache, NewStore, "NewStore NewIndexer"},
 	{Cache, StoreGet, "Store.Get Store.GetByKey"},
 	{Cache, ListerList, "Store.List GenericLister.List GenericNamespaceLister.List"},
+	{Cache, MapOrder, "Store.ListKeys Indexer.ListIndexFuncValues"},
 	{Cache, IndexList, "Indexer.ByIndex Indexer.Index TypedIndexer.ByTypedIndex TypedIndexer.TypedIndex"},
 	{"k8s.io/client-go/listers", ListerGet, "ResourceIndexer.Get"},
 	{"k8s.io/client-go/listers", ListerList, "ResourceIndexer.List"},

@@ -32,6 +32,7 @@ const (
 	Patch             = Client + ".Patch"
 	ClientListOptions = Client + ".ListOptions"
 	DeletedObject     = Cache + ".DeletedObject"
+	PatchType         = machinery + "/types.PatchType"
 	OptimisticLock    = Client + ".MergeFromWithOptimisticLock"
 	ValidationErrors  = machinery + "/util/validation/field.ErrorList"
 	Unstructured      = MetaV1 + "/unstructured.Unstructured"

@@ -156,7 +156,7 @@ func generatedOp(method *types.Func, params []string) Op {
 		return TypedGet
 	case name == "Get" && len(params) == 1 && isLister(signature.Recv().Type()):
 		return ListerGet
-	case name == "Patch" && slices.Contains(params, machinery+"/types.PatchType"):
+	case name == "Patch" && slices.Contains(params, PatchType):
 		return TypedWrite
 	case (name == "Apply" || name == ApplyStatusMethod) && has("ApplyOptions") && len(params) == 3 && IsConfiguration(params[1]):
 		return TypedApply

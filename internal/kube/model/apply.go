@@ -2,7 +2,6 @@ package model
 
 import (
 	"go/types"
-	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
@@ -86,8 +85,9 @@ func (m modelled) configure() *flow.Value {
 	case t.Is(summary.Slice) && m.Signature.Variadic():
 		m.Store(place, m.Derive(flow.Append, t, m.Read(place), v))
 	case t.Is(summary.Map):
+		// No entries make no map, but that is a witness only where there are surely none.
 		some := m.empty(v).Not()
-		m.When(m.And(some, m.Nil(m.Read(place))), func() { m.Store(place, m.MakeMap(t, bdd.False)) })
+		m.When(m.And(truth(m.Overlap(m.Path(), some)), m.Nil(m.Read(place))), func() { m.Store(place, m.MakeMap(t, bdd.False)) })
 		m.When(some, func() { m.Insert(m.Read(place), m.Unknown(nil), m.Unknown(t.Element())) })
 		m.EmitNote(Exposed, ExposedAs(field), v)
 	case t.Is(summary.Pointer) && !types.Identical(owner, method.Signature().Params().At(0).Type()):
@@ -145,7 +145,7 @@ func (m modelled) typedApply() *flow.Value {
 		}
 		stored = m.Record(stored, []*flow.Field{Meta}, identity)
 	}
-	return m.Tuple(m.Choice(ok, m.Fresh(m.resultType(0), m.named(stored, m.keyOf(configuration))), m.Unknown(m.resultType(0))), err)
+	return m.Tuple(m.typedResult(ok, m.named(stored, m.keyOf(configuration))), err)
 }
 
 // overlay makes the fields of a stored object unknown that a configuration may set.
@@ -160,13 +160,10 @@ func (m modelled) overlay(stored *flow.Value, object types.Type, applied *flow.V
 	return stored
 }
 
-// appliesPatch reports whether a Patch is a server-side apply of the object itself.
-func (m modelled) appliesPatch() bool {
-	isApply := func(v *flow.Value) bool { return v.Kind == summary.Const && v.Text == kube.ApplyPatchType }
-	if patch := m.argOfType(kube.Patch); patch != nil {
-		return patch.Root().Kind == summary.Global && patch.Root().Text == kube.ApplyPatch || patch.Kind == summary.Derived && slices.ContainsFunc(patch.Args, isApply)
-	}
-	return slices.ContainsFunc(m.Args, isApply) && m.last().Kind == summary.Zero // no subresource
+// isApply reports whether a patch, or the type of one, is that of a server-side apply.
+func isApply(v *flow.Value) bool {
+	return v.Kind == summary.Const && v.Text == kube.ApplyPatchType || v.Root().Kind == summary.Global && v.Root().Text == kube.ApplyPatch ||
+		v.Kind == summary.Derived && v.Tag == flow.Opaque && len(v.Args) > 0 && isApply(v.Args[0])
 }
 
 // HasStatusEndpoint reports whether the configuration of an apply is known to be for a type with a status subresource.

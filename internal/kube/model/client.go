@@ -113,7 +113,9 @@ func (m modelled) clientWrite() *flow.Value {
 	}
 	name := m.keyOf(object)
 	args := []*flow.Value{object, m.Bool(m.And(ok, truth(verb != Delete)))}
+	var patches []*flow.Value
 	if patch := m.argOfType(kube.Patch); patch != nil {
+		patches = append(patches, patch)
 		args = append(args, m.baseOf(patch, object), m.Part(patch, lockedField))
 	}
 	if verb != Create {
@@ -123,21 +125,22 @@ func (m modelled) clientWrite() *flow.Value {
 	if verb != Delete {
 		m.When(ok, func() { m.Set(object, m.echo(object, verb)) })
 	}
-	if m.creates(verb, object.Type) {
+	if verb == Create {
 		return m.errorUnless(ok)
 	}
-	return m.requestError(ok, verb, name, m.Part(object, flow.TypeName))
+	return m.requestError(ok, verb, name, m.Part(object, flow.TypeName), patches...)
 }
 
-// creates reports whether a write is one that makes the object if it is absent, and so does not end in NotFound.
-func (m modelled) creates(verb string, t *flow.Type) bool {
-	switch verb {
+// createsInstead reports whether the request of a NotFound makes the object if it is absent. Only a helper's caller may know.
+func createsInstead(f *flow.Func, notFound *flow.Value, under flow.Cond) bool {
+	switch notFound.Text {
 	case Update, UpdateStatus:
-		return t != nil && kube.CreatesOnUpdate(t.Name)
+		return f.Every(notFound.Args[1], under, func(name flow.Case) bool { return kube.CreatesOnUpdate(name.Value.Text) })
 	case Patch:
-		return m.appliesPatch()
+		const patch = 3
+		return len(notFound.Args) > patch && f.Every(notFound.Args[patch], under, func(c flow.Case) bool { return isApply(c.Value) })
 	}
-	return verb == Create
+	return false
 }
 
 func namesOtherSubresource(writer *flow.Value) bool {
@@ -214,12 +217,13 @@ func (m modelled) typedGet() *flow.Value {
 func (m modelled) typedWrite() *flow.Value {
 	t, verb, ok := m.resultType(0), m.Name(), m.Maybe()
 	m.Acts()
-	if verb == Patch && m.appliesPatch() {
-		return m.Tuple(m.Unknown(t), m.errorUnless(ok))
-	}
 	if verb == Patch {
 		m.sendDiff()
-		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.keyArgs(), m.String(t.Name)))
+		patchType := m.argOfType(kube.PatchType)
+		if m.Signature.Variadic() && m.last().Kind != summary.Zero {
+			patchType = m.Unknown(stringType) // no apply creates a subresource
+		}
+		return m.Tuple(m.Unknown(t), m.requestError(ok, verb, m.keyArgs(), m.String(t.Name), patchType))
 	}
 	if verb == kube.UpdateStatusMethod {
 		verb = UpdateStatus
@@ -228,8 +232,6 @@ func (m modelled) typedWrite() *flow.Value {
 	err := m.errorUnless(ok)
 	if verb != Create {
 		m.relyOn(object, NameField)
-	}
-	if !m.creates(verb, t) {
 		err = m.requestError(ok, verb, m.keyOf(object), m.String(t.Name))
 	}
 	m.EmitNote(Requested, verb, object, m.Bool(bdd.False))

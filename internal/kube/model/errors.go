@@ -14,7 +14,7 @@ import (
 // An error that may be a NotFound is a Record with two ghosts. One holds the notFoundMark
 // that IsNotFound would see. The other holds a flattenedMark around one that it can't see any more.
 const (
-	notFoundMark  = "not found" // Text is the verb; Args are the object's name, its type's and its namespace
+	notFoundMark  = "not found" // Text is the verb; Args are the object's name, its type's, its namespace and any patch
 	flattenedMark = "flattened"
 	errorText     = "error text"
 )
@@ -43,6 +43,7 @@ func NotFounds(f *flow.Func, err *flow.Value, under flow.Cond) (found []NotFound
 		for _, c := range f.Witnesses(v, under) {
 			switch mark := c.Value; {
 			case c.Blur != nil:
+			case mark.Marked(notFoundMark) && createsInstead(f, mark, c.Cond):
 			case mark.Marked(notFoundMark):
 				found = append(found, NotFound{mark.Text, mark.Args[0], mark.Args[1], mark.Args[2], c.Cond, mark, flattened})
 			case mark.Marked(flattenedMark):
@@ -63,14 +64,14 @@ func (m modelled) errorUnless(ok flow.Cond) *flow.Value {
 	return m.Choice(ok, m.Zero(errorType, nil), m.Something(errorType))
 }
 
-func (m modelled) notFound(verb string, k key, typeName *flow.Value) *flow.Value {
-	mark := m.Mark(notFoundMark, pointerType, m.Here("%s fails with NotFound if the object is gone", verb), k.name, typeName, k.namespace)
+func (m modelled) notFound(verb string, k key, typeName *flow.Value, patch ...*flow.Value) *flow.Value {
+	mark := m.Mark(notFoundMark, pointerType, m.Here("%s fails with NotFound if the object is gone", verb), append([]*flow.Value{k.name, typeName, k.namespace}, patch...)...)
 	mark.Text = verb
 	return m.Record(m.Something(errorType), []*flow.Field{notFoundField}, mark)
 }
 
-func (m modelled) requestError(ok flow.Cond, verb string, k key, typeName *flow.Value) *flow.Value {
-	return m.Choice(ok, m.Zero(errorType, nil), m.Choice(m.Maybe(), m.notFound(verb, k, typeName), m.Something(errorType)))
+func (m modelled) requestError(ok flow.Cond, verb string, k key, typeName *flow.Value, patch ...*flow.Value) *flow.Value {
+	return m.Choice(ok, m.Zero(errorType, nil), m.Choice(m.Maybe(), m.notFound(verb, k, typeName, patch...), m.Something(errorType)))
 }
 
 // traced returns the condition under which err is one whose ghosts may hold a mark.

@@ -33,7 +33,7 @@ func AlwaysSet(v *flow.Value) bool {
 			return outer.Owner.Name != "" && kube.SkipsDefaults(outer.Owner.Name, field.Owner.Name)
 		})
 	}
-	return field.Owner.Named(kube.ObjectMeta) && len(path) > 1 && hasEntries(root, path)
+	return hasEntries(root, path, root.Kind == summary.Mark && root.Text != decoded)
 }
 
 // mayLackOwner reports whether a stored object may lack the struct that v is a field of. Behind a pointer, that would show.
@@ -47,12 +47,15 @@ func mayLackOwner(v *flow.Value) bool {
 }
 
 // hasEntries reports whether a map in metadata is sure to have some. The path leads to it from a fetched object or list.
-func hasEntries(root *flow.Value, path []*flow.Field) bool {
+func hasEntries(root *flow.Value, path []*flow.Field, isStored bool) bool {
+	if len(path) < 2 || !path[len(path)-1].Owner.Named(kube.ObjectMeta) {
+		return false
+	}
 	if path[0].Name == kube.ItemsField {
 		path = path[1:]
 	}
 	name := path[len(path)-1].Name
-	isLabels, isStored := name == kube.LabelsField, root.Kind == summary.Mark && root.Text != decoded
+	isLabels := name == kube.LabelsField
 	switch len(path) {
 	case 2:
 		// An accessor's field does not say whose it is.
@@ -63,6 +66,11 @@ func hasEntries(root *flow.Value, path []*flow.Field) bool {
 		return isLabels && isStored && path[1].Name == kube.TemplateField && kube.LabelsTemplate(path[0].Owner.Name)
 	}
 	return false
+}
+
+// ComesBackFilled reports whether a map in the server's answer has entries, whatever was sent.
+func ComesBackFilled(echo *flow.Value) bool {
+	return echo.Home != nil && hasEntries(echo.Home.Root(), echo.Home.Path(), true)
 }
 
 // ComesBackEmpty reports whether a map in the server's answer is empty, and not nil, if it was sent so.

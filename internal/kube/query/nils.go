@@ -39,7 +39,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		w := Witness{Value: c.Value, Cond: f.Surely(f.And(c.Cond, f.Nil(v)), e.Cond)}
 		// Whatever an unknown call did before a write, the object is the server's afterwards.
 		blurred := c.Blur != nil && w.Literal()
-		if w.Cond == bdd.False || blurred || c.Echo != nil && !v.Type.Is(summary.Map) {
+		if w.Cond == bdd.False || blurred || c.Echo != nil && (!v.Type.Is(summary.Map) || model.ComesBackFilled(c.Echo)) {
 			continue
 		}
 		switch {
