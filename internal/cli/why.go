@@ -74,9 +74,12 @@ func (c *checker) explainLine(file string, line int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(result.Problems) > 0 {
-		return "", fmt.Errorf("could not check %s:\n%s", result.Problems[0].Package, c.shorten(result.Problems[0].Err))
+	for _, problem := range result.Problems {
+		if len(problem.Missing) == 0 {
+			return "", fmt.Errorf("could not check %s:\n%s", problem.Package, c.shorten(problem.Err))
+		}
 	}
+	c.noteProblems(result.Problems)
 	var explanation string
 	var verdicts []string
 	isHere := func(related driver.Related) bool { return related.Pos.Filename == file && related.Pos.Line == line }
@@ -91,7 +94,7 @@ func (c *checker) explainLine(file string, line int) (string, error) {
 		}
 	}
 	switch name := output.Relative(c.dir, file); {
-	case !slices.Contains(result.Files, file):
+	case len(result.Problems) == 0 && !slices.Contains(result.Files, file):
 		return "", usagef("%s is not part of this build; check its build tags, and -tags", name)
 	case explanation == "":
 		return "", usagef("%s has no code on line %d", name, line)

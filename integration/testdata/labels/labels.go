@@ -12,3 +12,8 @@ func Copy(labels map[string]string) map[string]string {
 	}
 	return copied
 }
+
+// Set is left as it is, whoever calls it.
+func Set(labels map[string]string, key string) {
+	labels[key] = "true" //ctrlvet:ignore nilmap callers recover
+}

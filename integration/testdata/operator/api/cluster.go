@@ -23,3 +23,5 @@ func (c *Cluster) PodAnnotations() map[string]string {
 func (c *Cluster) Selector() map[string]string {
 	return map[string]string{"owner": c.Owner, "role": "member"}
 }
+
+func Mark(marks map[string]string) { labels.Set(marks, "marked") }

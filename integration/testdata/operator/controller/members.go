@@ -22,3 +22,6 @@ func Members(clusters []api.Cluster) []*api.Cluster {
 	}
 	return members
 }
+
+// IgnoredAtTheWrite relies on a directive in a package that is two imports away.
+func IgnoredAtTheWrite(cluster *api.Cluster) { api.Mark(cluster.PodAnnotations()) }
