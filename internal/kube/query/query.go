@@ -7,6 +7,8 @@
 //	Is this function a reconciler or a handler?         [Package.Reconciler], [Package.GetsTombstones]
 //	Does an informer share this value?                  [Package.SharedOrigin], [Package.MayBeShared]
 //	What was changed, and what sends it?                [HistoryOf], [MergePatches], [StaleUpdates], [DetachedWrites]
+//	What does a reconcile leave unsent, or send again?  [Package.UnsentChanges], [Package.Triggers]
+//	Do its results say what it means?                   [Package.IgnoredDelays], [Scope.SwallowedErrors]
 //	Where does the order of a map show?                 [Package.Leaks]
 //	Is a fix safe?                                      flow.Stretch, [Package.IsSoleHolder]
 //	Where is this in the source, and who calls it?      [Package.NodeAt], [Package.FuncAt], [Package.CallsOf]
