@@ -187,8 +187,10 @@ func (r Reading) StandsInFor(s query.Scope, p Patch, o Op, under flow.Cond) bool
 	if owner == nil {
 		return false
 	}
+	// Code that tests a field with a default, as a webhook does, can't count on the sibling's.
+	ignored := model.KeepsEmpty | r.value.Field().Traits&model.ServerDefault
 	for i := range owner.Underlying().(*types.Struct).NumFields() {
-		if field := s.Field(owner, i); field.JSON == name && field.Traits&^model.KeepsEmpty == model.Optional {
+		if field := s.Field(owner, i); field.JSON == name && field.Traits&^ignored == model.Optional {
 			sibling := Reading{value: f.Part(r.value.Parent(), field), time: r.time}
 			return f.Overlap(under, sibling.Absent(f))
 		}
