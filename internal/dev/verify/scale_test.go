@@ -120,6 +120,20 @@ pod.Status.Reason = "nTHIS"; if err := c.Status().Update(ctx, pod); err != nil {
 		tail: `func fTHIS(int) map[string]int { return nil }`,
 	},
 	{
+		name: "structs", analyzer: "nilmap", size: manyCalls,
+		head: `type S struct{ made, left map[string]int }
+func F() { f0().left["k"] = 1 }` + bugMark,
+		step: `func fTHIS() *S { s := fNEXT(); s.made["kTHIS"] = THIS; return s }`,
+		tail: `func fTHIS() *S { return &S{made: map[string]int{}} }`,
+	},
+	{
+		name: "values", analyzer: "nilmap", size: manyCalls,
+		head: `type S struct{ made, left map[string]int; n int }
+func F() { f0().left["k"] = 1 }` + bugMark,
+		step: `func fTHIS() S { s := fNEXT(); s.made["kTHIS"] = THIS; s.n = THIS; return s }`,
+		tail: `func fTHIS() S { return S{made: map[string]int{}} }`,
+	},
+	{
 		name: "errors", analyzer: "notfound", size: manyCalls,
 		head: `type R struct{ client.Client }
 func (r *R) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) { return ctrl.Result{}, r.f0(ctx, req) }` + bugMark,

@@ -136,7 +136,7 @@ func (l *stepList) need(e *Event) {
 		}
 		return
 	}
-	if !e.Args[0].fromInput {
+	if i, ok := l.needs[needKey{e.Kind, e.Note, e.Args[0]}]; !e.Args[0].fromInput || ok && l.s.Steps[i].Cond == bdd.True {
 		return
 	}
 	for _, c := range l.Witnesses(e.Args[0], e.Cond) {
