@@ -94,10 +94,13 @@ func (a *abstraction) choice(doubtful bool) Cond {
 // abstractConditions moves the summary's conditions into its own branches and atoms.
 // If they come out too large, it tries again with fewer of the inputs' variables.
 func (m *summariser) abstractConditions() {
-	var tied, needs []*Cond
+	// It costs only witnesses to take a wide condition for any path with the same inputs.
+	var tied, needs, wide []*Cond
 	var landmarks []int
 	for i := range m.s.Steps {
-		if step := &m.s.Steps[i]; step.Effect {
+		if step := &m.s.Steps[i]; step.Kind == Havoc.name && !m.mayHoldObject(step.Args[0]) {
+			wide = append(wide, &step.Cond)
+		} else if step.Effect {
 			if eventKinds[step.Kind].text != "" && eventKinds[step.Kind] != Write {
 				landmarks = append(landmarks, len(m.decisions)+len(tied))
 			}
@@ -119,7 +122,7 @@ func (m *summariser) abstractConditions() {
 	}
 	for ; ; limit /= 3 {
 		a := &abstraction{Func: m.Func, kept: map[bdd.Var]bool{}, done: map[Cond]Cond{}, outcomes: []outcome{{m.returns, bdd.True}}}
-		a.returns, a.floor, a.doubtful = m.returns, m.Left()-maxAbstraction, map[bdd.Var]bool{}
+		a.returns, a.floor, a.doubtful = m.returns, m.Left()-m.bound(m.bound(maxAbstraction)), map[bdd.Var]bool{}
 		a.firstEffect, a.landmarks = len(m.decisions), landmarks
 		for i, v := range visible {
 			if a.kept[v] = i < limit; i >= limit {
@@ -147,12 +150,31 @@ func (m *summariser) abstractConditions() {
 		for i, c := range slices.Concat(tied, needs) {
 			*c = w.write(restated[i])
 		}
+		for _, c := range wide {
+			widened := bdd.True
+			if a.Try(maxOperation/2, func() { widened = a.project(*c) }); a.Larger(widened, maxAtomSize) {
+				widened = bdd.True
+			}
+			*c = w.write(widened)
+		}
 		m.s.Returns = w.write(restated[len(restated)-1])
 		for i, node := range m.decisions {
 			m.s.Nodes[node].Cond = conds[i]
 		}
 		return
 	}
+}
+
+// mayHoldObject reports whether a node is a variable, a map, or has to do with objects.
+func (m *summariser) mayHoldObject(node int) bool {
+	n := &m.s.Nodes[node]
+	if len(n.Fields) > 0 && (n.Fields[0].Type.Has(^summary.Traits(0)) || n.Fields[0].Owner.Has(^summary.Traits(0)) || n.Fields[0].Type.Is(summary.Map)) {
+		return true
+	}
+	if n.Kind == summary.Part || n.Kind == summary.Address {
+		return rootNode(m.s, node).Type.Has(^summary.Traits(0)) || int(rootNode(m.s, node).Int) >= m.s.Params
+	}
+	return !n.Type.Is(summary.Interface) && !n.Type.Element().Is(summary.Struct) || n.Type.Has(^summary.Traits(0))
 }
 
 // all restates the tied conditions, the needs and the condition of returning, in that order.

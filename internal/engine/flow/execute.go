@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 )
 
@@ -26,12 +27,14 @@ func Execute(fn *ssa.Function, callers Callers, lib Library, program Program, co
 
 // attempt executes f's function anew. Each time that proves too costly, it hears less of the callees.
 func (f *Func) attempt(hears Hearing) (*Func, error) {
-	work := attemptLimit(f.SSA)
+	work, plain := attemptLimit(f.SSA), !f.mentionsObjects()
 	if hears == Nothing {
 		work = workLimit(f.SSA)
+	} else if plain {
+		work = plainLimit(f.SSA)
 	}
 	record := &Func{
-		Table: bdd.New(work), SSA: f.SSA, Callers: f.Callers, Hears: hears, lib: f.lib, program: f.program, context: f.context,
+		Table: bdd.New(work), SSA: f.SSA, Callers: f.Callers, Hears: hears, lib: f.lib, program: f.program, context: f.context, plain: plain,
 		children: map[childKey]*Value{}, shared: map[sharedKey]*Value{}, tests: map[testKey]Cond{},
 	}
 	err := Contain(func() {
@@ -43,10 +46,22 @@ func (f *Func) attempt(hears Hearing) (*Func, error) {
 	case err == nil:
 		return record, nil
 	// The summary for all callers serves where one for a context is too costly.
-	case errors.Is(err, bdd.ErrWorkLimit) && hears < Nothing && f.context == nil:
-		return f.attempt(hears + 1)
+	case !errors.Is(err, bdd.ErrWorkLimit) || hears == Nothing || f.context != nil:
+		return nil, err
+	case record.plain:
+		return f.attempt(Nothing)
 	}
-	return nil, err
+	return f.attempt(hears + 1)
+}
+
+func (f *Func) mentionsObjects() bool {
+	isObject := func(v ssa.Value) bool { return f.lib.Type(v.Type()).Has(^summary.Traits(0)) }
+	for instr := range ssautil.Instrs(f.SSA) {
+		if v, ok := instr.(ssa.Value); ok && isObject(v) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(f.SSA.Params, func(param *ssa.Parameter) bool { return isObject(param) })
 }
 
 // Alone executes f's function again with its callees unknown, for a record that is cheaper to question.

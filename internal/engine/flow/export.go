@@ -40,14 +40,14 @@ func (m *summariser) value(v *Value, under Cond, depth int) int {
 	if v.Kind != summary.Choice && v.Kind != summary.Truth && v.settledOn == bdd.False && (m.nameable(v) || v.Kind == summary.Zero) {
 		return m.leaf(v, under, depth)
 	}
-	if len(m.s.Nodes) > maxNodes || depth > maxNodeDepth {
+	if len(m.s.Nodes) > m.bound(maxNodes) || depth > maxNodeDepth {
 		return m.unknownNode(v.Type, v.Kind != summary.Choice && m.Nil(v) == bdd.False)
 	}
 	if v.Kind == summary.Truth || v.Type.Is(summary.Bool) && (depth == 0 || v.Kind == summary.Choice) {
 		return m.decision(summary.Node{Kind: summary.Truth, Cond: m.Holds(v)})
 	}
 	var cases []Case
-	if !m.Try(24*maxOperation, func() { cases = m.classes(v, under) }) && depth == 0 && v.Type.Named("error") {
+	if !m.Try(m.bound(24*maxOperation), func() { cases = m.classes(v, under) }) && depth == 0 && v.Type.Named("error") {
 		cases = m.returnedErrors(v)
 	}
 	if len(cases) == 0 {

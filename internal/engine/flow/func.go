@@ -126,6 +126,8 @@ type Func struct {
 	// blurring is the note of the Havoc events that are being made.
 	blurring string
 	tainted  bool
+	// plain is set while no value has had a type with traits, or been a mark of the library's.
+	plain bool
 
 	invoking    int
 	values      int

@@ -55,4 +55,26 @@ func workLimit(fn *ssa.Function) int { return 3_000_000 + 1_000*len(fn.Blocks) }
 
 // attemptLimit returns the steps for an execution that has a cheaper one to fall back on. A short
 // function that needs more is lost in its callees' pointers, and its record would be too large to question.
-func attemptLimit(fn *ssa.Function) int { return min(150_000+10_000*len(fn.Blocks), workLimit(fn)) }
+func attemptLimit(fn *ssa.Function) int { return min(100_000+5_000*len(fn.Blocks), workLimit(fn)) }
+
+// plainLimit is attemptLimit until a function meets an object. One that never does can only be
+// wrong about its own maps and errors, which little work shows.
+func plainLimit(fn *ssa.Function) int { return 4_000 + 80*len(fn.Blocks) }
+
+// plainShare divides the bounds on a summary for such a function.
+const plainShare = 4
+
+// bound returns one of those bounds.
+func (f *Func) bound(limit int) int {
+	if f.plain {
+		return limit / plainShare
+	}
+	return limit
+}
+
+// meetObject lifts the limits of a plain function.
+func (f *Func) meetObject() {
+	if f.plain = false; f.Hears != Nothing && f.instr != nil {
+		f.Allow(f.Left() + attemptLimit(f.SSA))
+	}
+}

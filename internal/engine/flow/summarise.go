@@ -125,7 +125,7 @@ func (l *stepList) add(e *Event, kind *EventKind, cond Cond, args ...int) int {
 }
 
 func (l *stepList) need(e *Event) {
-	if l.needCount[e.Kind] >= maxNeeds {
+	if l.needCount[e.Kind] >= l.bound(maxNeeds) {
 		return
 	}
 	if e.Kind.reach == HeldNeed {
@@ -292,7 +292,7 @@ func (l *stepList) admit(place *Value) bool {
 	}
 	root := place.Root()
 	// A controller's own state must not use up the room for the objects.
-	if l.perRoot[root] < maxEffectsPerRoot && (l.total < maxEffects || root.Type.Has(^summary.Traits(0)) && l.perRoot[root] < maxEffectsPerRoot/4) {
+	if l.perRoot[root] < l.bound(maxEffectsPerRoot) && (l.total < l.bound(maxEffects) || root.Type.Has(^summary.Traits(0)) && l.perRoot[root] < maxEffectsPerRoot/4) {
 		l.perRoot[root]++
 		l.total++
 		return true

@@ -83,6 +83,9 @@ var (
 
 func (f *Func) add(v *Value) *Value {
 	f.Spend(1)
+	if f.plain && (v.Type.Has(^summary.Traits(0)) || v.Kind == summary.Mark && v.Tag != MapKey && v.Type != nil) {
+		f.meetObject()
+	}
 	f.values++
 	v.id, v.Time = f.values, f.Now()
 	return v
