@@ -27,6 +27,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/wrongerr"
 	"github.com/ctrlvet/ctrlvet/internal/check/directive"
 	"github.com/ctrlvet/ctrlvet/internal/check/skipped"
+	"github.com/ctrlvet/ctrlvet/internal/check/wholeprogram"
 )
 
 var checks = []*analysis.Analyzer{
@@ -51,7 +52,8 @@ var checks = []*analysis.Analyzer{
 	wrongerr.Analyzer,
 }
 
-var all = append(slices.Clone(checks), directive.Analyzer, skipped.After(checks))
+var all = slices.Concat(checks, wholeprogram.All, []*analysis.Analyzer{directive.Analyzer, skipped.After(checks)})
 
-// All returns every analyzer, in a new slice.
+// All returns every analyzer, in a new slice. Those for whole programs (rbac, scheme, fieldindex and watch)
+// report only in the ctrlvet command.
 func All() []*analysis.Analyzer { return slices.Clone(all) }

@@ -64,7 +64,7 @@ func TestTheSampleSettingsAreAValidConfigurationFile(t *testing.T) {
 	// The settings are all that is indented this far.
 	inline := strings.Join(regexp.MustCompile(`(?m)^ {10}.*`).FindAllString(string(text), -1), "\n")
 	for _, list := range new(settings.Settings).Lists() {
-		if !strings.Contains(inline, " "+strings.TrimPrefix(list.Key, "model.")+":") {
+		if !strings.HasPrefix(list.Key, "rbac.") && !strings.Contains(inline, " "+strings.TrimPrefix(list.Key, "model.")+":") {
 			t.Errorf("the sample lacks %s", list.Key)
 		}
 	}

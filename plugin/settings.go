@@ -43,7 +43,7 @@ func eachPair(name string, value any, decode func(key string, value any) error) 
 
 func decodeOption(s *settings.Settings, key string, value any) error {
 	switch key {
-	case modelKey:
+	case modelKey, "rbac": // the latter only so that one file serves the command too
 		return decodeMapping(s, key, key+".", value)
 	case minSeverityKey:
 		return decodeSeverity(&s.MinSeverity, key, value)

@@ -1,4 +1,4 @@
-// The operator runs a Deployment for each Website. It has four bugs on purpose, for ctrlvet to find.
+// The operator runs a Deployment for each Website. It has five bugs on purpose, for ctrlvet to find.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	ctrl "sigs.k8s.io/controller-runtime"
+	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	webv1 "example.com/operator/api/v1"
 	"example.com/operator/controller"
@@ -34,7 +35,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	manager, err := ctrl.NewManager(config, ctrl.Options{Scheme: scheme})
+	manager, err := ctrl.NewManager(config, ctrl.Options{Scheme: scheme, Metrics: metrics.Options{BindAddress: "0"}})
 	if err != nil {
 		return err
 	}

@@ -106,6 +106,7 @@ func (c *checker) configure() (err error) {
 	if len(c.settings.Exclude)+len(c.settings.Overrides) > 0 {
 		c.driver.SettingsDir = c.settings.ConfigDir
 	}
+	c.driver.Stage = c.wholeProgramStage()
 	if len(c.driver.Whole) == 0 && !slices.ContainsFunc(c.driver.Analyzers, findsBugs) {
 		return usagef("every analyzer is disabled, so there is nothing to check")
 	}

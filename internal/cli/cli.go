@@ -72,6 +72,8 @@ func (p program) run(args []string) (int, error) {
 		return exitClean, p.explain(rest)
 	case command == "why":
 		return exitClean, p.why(rest)
+	case command == "rbac":
+		return p.rbac(rest)
 	case command == "compare":
 		return compareRuns(rest)
 	case command == "cache":
@@ -82,7 +84,7 @@ func (p program) run(args []string) (int, error) {
 	return exitClean, flag.ErrHelp
 }
 
-var commands = []string{"list", "explain", "why", "compare", "cache", "version", "help"}
+var commands = []string{"list", "explain", "why", "rbac", "compare", "cache", "version", "help"}
 
 func isHelpFlag(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }
 

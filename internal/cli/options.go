@@ -66,6 +66,7 @@ Usage:
   ctrlvet list                       list the analyzers
   ctrlvet explain NAME               describe one with examples, or NAME/CATEGORY
   ctrlvet why FILE:LINE              say what is known at a line, and why it has a finding or none
+  ctrlvet rbac [packages]            list the permissions that each program needs; -format=yaml prints its role
   ctrlvet compare OLD.json NEW.json  list new and vanished findings of two -json runs
   ctrlvet cache clean                empty the cache
   go vet -vettool=$(which ctrlvet) [flags] [packages]
@@ -79,8 +80,8 @@ Flags (lists are comma-separated):
 	return text.String()
 }
 
-// parseOptions takes flags before and after the packages.
-func parseOptions(args []string) (*options, error) {
+// parseOptions takes flags before and after the packages. Without formats, those of findings are allowed.
+func parseOptions(args []string, formats ...string) (*options, error) {
 	o := &options{given: map[string]bool{}}
 	flags := o.flags()
 	for len(args) > 0 {
@@ -95,7 +96,10 @@ func parseOptions(args []string) (*options, error) {
 	if o.json && !o.given["format"] {
 		o.format = formatJSON
 	}
-	return o, o.validate()
+	if len(formats) == 0 {
+		formats = []string{formatText, formatPretty, formatJSON, formatSARIF, formatGitHub}
+	}
+	return o, o.validate(formats)
 }
 
 func flagError(flags *flag.FlagSet, err error) error {
@@ -114,8 +118,8 @@ func flagError(flags *flag.FlagSet, err error) error {
 	return usagef("%w (see ctrlvet help)", err)
 }
 
-func (o *options) validate() error {
-	if formats := []string{formatText, formatPretty, formatJSON, formatSARIF, formatGitHub}; !slices.Contains(formats, o.format) {
+func (o *options) validate(formats []string) error {
+	if !slices.Contains(formats, o.format) {
 		return usageError{suggest.Unknown("format", o.format, formats)}
 	}
 	for _, file := range []struct{ flag, name string }{{"config", o.config}, {"baseline", o.baseline}, {"write-baseline", o.writeBaseline}, {"prune-baseline", o.pruneBaseline}} {

@@ -29,7 +29,7 @@ func (c *checker) report(o *outcome) (int, error) {
 		Version:   c.version,
 	}
 	for _, problem := range o.Problems {
-		problem.Err = c.shorten(problem.Err)
+		problem.Package, problem.Err = c.shorten(problem.Package), c.shorten(problem.Err)
 		r.Problems = append(r.Problems, problem)
 	}
 	if err := c.print(r); err != nil {

@@ -23,6 +23,7 @@ import (
 const (
 	testKey        = "tests"
 	modelKey       = "model"
+	rbacKey        = "rbac"
 	minSeverityKey = "min-severity"
 	severityKey    = "severity"
 	overridesKey   = "overrides"
@@ -141,8 +142,8 @@ func (r *reader) pairs(node *yaml.Node, prefix, example string, read func(key, v
 
 func (r *reader) entry(prefix string, key, value *yaml.Node) error {
 	switch prefix + key.Value {
-	case modelKey:
-		return r.mapping(value, modelKey+".")
+	case modelKey, rbacKey:
+		return r.mapping(value, key.Value+".")
 	case minSeverityKey:
 		return r.severity(&r.file.MinSeverity, key, value)
 	case failOnKey:
@@ -176,7 +177,7 @@ func (r *reader) entry(prefix string, key, value *yaml.Node) error {
 		return r.errorf(key, "unknown key %q; it belongs under %q", key.Value, modelKey)
 	}
 	if slices.Contains(r.keys(""), key.Value) {
-		return r.errorf(key, "unknown key %q under %q; it belongs at the top level", key.Value, modelKey)
+		return r.errorf(key, "unknown key %q under %q; it belongs at the top level", key.Value, strings.TrimSuffix(prefix, "."))
 	}
 	return r.errorf(key, "%w", suggest.Unknown("key", key.Value, r.keys(prefix)))
 }
@@ -199,7 +200,7 @@ func (r *reader) keys(prefix string) []string {
 		}
 	}
 	if prefix == "" {
-		keys = append(keys, testKey, modelKey, minSeverityKey, severityKey, overridesKey, failOnKey, baselineKey, tagsKey)
+		keys = append(keys, testKey, modelKey, rbacKey, minSeverityKey, severityKey, overridesKey, failOnKey, baselineKey, tagsKey)
 	}
 	return keys
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/base/portable"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
+	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
 )
 
 // An action is the analysis of one package. All that it holds is dropped when it ends.
@@ -70,6 +71,7 @@ func (r *run) analyse(ctx context.Context, u *unit) error {
 			errs = append(errs, fmt.Errorf("internal error: analyzer %s: %w", analyzer.Name, err))
 		}
 	}
+	u.inventory, _ = a.results[inventory.Analyzer].(*inventory.Package)
 	if u.Facts, err = a.storedFacts(); err != nil {
 		errs = append(errs, fmt.Errorf("internal error: %w", err))
 	}

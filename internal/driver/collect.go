@@ -18,7 +18,7 @@ func (r *run) collect(graph *load.Graph) (*Result, error) {
 			result.Roots = append(result.Roots, u.Module.Dir)
 		}
 		// The failure of a library that is not analysed shows in the packages that it blocks.
-		if u.err != nil && (u.Requested || u.plan != nil) {
+		if u.err != nil && !u.Extra && (u.Requested || u.plan != nil) {
 			// A test variant mostly fails as its plain package does, which comes first.
 			if same := [2]string{u.Path, u.err.Error()}; !reported[same] {
 				reported[same] = true

@@ -16,6 +16,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/base/portable"
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
+	"github.com/ctrlvet/ctrlvet/internal/program"
 )
 
 // Config says what to check.
@@ -32,6 +33,8 @@ type Config struct {
 	Analyzers []*analysis.Analyzer
 	// Whole are analyzers that need the facts of every dependency, read with bodies and comments.
 	Whole []*analysis.Analyzer
+	// Stage, if set, runs on the programs that the packages are part of.
+	Stage *program.Stage
 	// SettingsKey stands for all that changes the analyzers' behaviour. It is part of cache keys.
 	SettingsKey string
 	// SettingsDir is where the paths in those settings start, if they have any.
@@ -61,7 +64,7 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 	if len(cfg.Patterns) == 0 {
 		cfg.Patterns = []string{"./..."}
 	}
-	plans, err := newPlans(cfg.Analyzers, cfg.Whole)
+	plans, err := newPlans(cfg.Analyzers, cfg.Whole, cfg.Stage != nil)
 	if err != nil {
 		return nil, fmt.Errorf("internal error: %w", err)
 	}
@@ -69,7 +72,7 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 
 	opened := make(chan *cache.Cache, 1)
 	go func() { opened <- cache.Open() }()
-	graph, err := load.List(ctx, load.Config{Dir: cfg.Dir, Patterns: cfg.Patterns, Tags: cfg.Tags, Tests: cfg.Tests, EachModule: cfg.EachModule})
+	graph, err := load.List(ctx, load.Config{Dir: cfg.Dir, Patterns: cfg.Patterns, Tags: cfg.Tags, Tests: cfg.Tests, EachModule: cfg.EachModule, Programs: cfg.Stage != nil})
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +94,7 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 		}
 	}
 
+	surveyed := startSurvey(cfg, graph)
 	walked := make(chan struct{})
 	go func() {
 		defer close(walked)
@@ -114,8 +118,17 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	r.cache.Trim()
-	return r.collect(graph)
+	defer r.cache.Trim()
+	result, err := r.collect(graph)
+	if err != nil || cfg.Stage == nil {
+		return result, err
+	}
+	out, err := r.runStage(ctx, cfg.Stage, graph, <-surveyed)
+	if err != nil {
+		return nil, err
+	}
+	result.addStage(out)
+	return result, nil
 }
 
 // cancelGrace is how long a cancelled run waits for its go commands to end. An analyzer can't be

@@ -57,6 +57,7 @@ func (r *Result) add(other *Result) {
 	r.Notices = append(r.Notices, other.Notices...)
 	r.Packages = append(r.Packages, other.Packages...)
 	r.Files = append(r.Files, other.Files...)
+	r.Programs = append(r.Programs, other.Programs...)
 	r.Roots = append(r.Roots, other.Roots...)
 	r.WholeModules = r.WholeModules && other.WholeModules
 	maps.Copy(other.hashes, r.hashes)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
+	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
 )
 
 // A plan says which analyzers run on a package.
@@ -26,18 +27,25 @@ type plans struct {
 	own, library *plan
 	// wholeOnly are the analyzers that only the Whole ones need. They can't do without a package.
 	wholeOnly []*analysis.Analyzer
+	// inventory is for an own package that only the whole-program stage needs.
+	inventory *plan
 	// factTypes are those of all the analyzers, by name.
 	factTypes map[string]reflect.Type
 }
 
-func newPlans(analyzers, whole []*analysis.Analyzer) (plans, error) {
+func newPlans(analyzers, whole []*analysis.Analyzer, withStage bool) (plans, error) {
 	reporting := slices.Concat(analyzers, whole)
 	if err := analysis.Validate(reporting); err != nil {
 		return plans{}, err
 	}
+	var forStage []*analysis.Analyzer
+	if withStage {
+		forStage = append(forStage, inventory.Analyzer)
+	}
 	p := plans{
-		requested: newPlan(reporting, reporting),
-		own:       newPlan(withFacts(reporting), nil),
+		requested: newPlan(slices.Concat(reporting, forStage), reporting),
+		own:       newPlan(slices.Concat(withFacts(reporting), forStage), nil),
+		inventory: newPlan(forStage, nil),
 	}
 	if needed := withFacts(whole); len(needed) > 0 {
 		p.library = newPlan(needed, nil)
@@ -65,6 +73,10 @@ func (p plans) of(pkg *load.Package) *plan {
 		return nil
 	case pkg.Requested:
 		return p.requested
+	case pkg.Extra && pkg.Own:
+		return p.inventory
+	case pkg.Extra:
+		return nil
 	case pkg.Own:
 		return p.own
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/program"
 )
 
 // A Result is the outcome of a run.
@@ -26,6 +27,8 @@ type Result struct {
 	WholeModules bool
 	// Files are the absolute names of the checked files.
 	Files []string
+	// Programs is set if the stage was asked to describe them.
+	Programs []program.Description
 	// Roots are the directories of the modules with own code.
 	Roots []string
 
@@ -41,7 +44,7 @@ func (r *Result) Unchanged(file string, content []byte) bool {
 	return ok && hash == sha256.Sum256(content)
 }
 
-// A Problem says why a package could not be checked.
+// A Problem says why a package, or a manifest with roles, could not be checked.
 type Problem struct {
 	Package string
 	// Err has one line for each error.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
+	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
 )
 
 // A unit is a package and what the run has learnt of it. Once processed it is only read.
@@ -23,6 +24,8 @@ type unit struct {
 	sourceKey cache.Key
 	outcome
 	err error
+	// inventory is set if the package was analysed in this run.
+	inventory *inventory.Package
 
 	// factKeys covers the facts by subject. See dependency.
 	factKeys func() map[string]cache.Key
@@ -37,6 +40,8 @@ type outcome struct {
 	Fingerprint cache.Key
 	Facts       []storedFact
 	Findings    []Finding
+	// InventoryKey is where the cache has the inventory.
+	InventoryKey cache.Key
 	// Dependencies are what the analysis looked at that the cache key does not cover.
 	Dependencies []dependency
 }
@@ -111,7 +116,7 @@ func (r *run) obtainOutcome(ctx context.Context, u *unit, surroundings cache.Key
 	key := func(p *plan) cache.Key { return cache.NewHasher().Key(base).Key(p.key).Sum() }
 
 	// A run that requested the package has left its facts too.
-	if r.restore(u, key(u.plan)) || u.plan == r.plans.own && r.restore(u, key(r.plans.requested)) {
+	if r.restore(u, key(u.plan)) || u.Own && !u.Requested && r.restore(u, key(r.plans.requested)) {
 		return nil
 	}
 	if u.Fingerprint, err = r.loader.Fingerprint(ctx, u.Package); err != nil {
@@ -120,6 +125,7 @@ func (r *run) obtainOutcome(ctx context.Context, u *unit, surroundings cache.Key
 	if err := r.analyse(ctx, u); err != nil {
 		return err
 	}
+	r.keepInventory(u, key(u.plan))
 	var encoded bytes.Buffer
 	if gob.NewEncoder(&encoded).Encode(u.outcome) == nil {
 		r.cache.Put(key(u.plan), encoded.Bytes())

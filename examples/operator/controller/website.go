@@ -69,7 +69,7 @@ func newDeployment(site *webv1.Website) *appsv1.Deployment {
 
 func (r *Reconciler) reportFailure(ctx context.Context, site *webv1.Website) error {
 	var pods corev1.PodList
-	if err := r.List(ctx, &pods, client.InNamespace(site.Namespace), client.MatchingLabels{siteLabel: site.Name}); err != nil {
+	if err := r.List(ctx, &pods, client.InNamespace(site.Namespace), client.MatchingLabels{siteLabel: site.Name}); err != nil { // Bug: the role lacks watch.
 		return err
 	}
 	site.Status.FailedPod = ""

@@ -24,6 +24,8 @@ func (s *Settings) Lists() []List {
 		{"disable", "switch off these `names`: analyzer or analyzer/category; wins over -enable", &s.Disable, nil},
 		{"only", "run just these `names`", &s.Only, nil},
 		{"exclude", "report nothing in these `paths`, which may hold * and **", &s.Exclude, checkExcluded},
+		{"rbac.sources", "check permissions against only these `paths`: files, kustomizations or charts", &s.RBAC.Sources, checkPath},
+		{"rbac.exclude", "take no roles from these `paths`", &s.RBAC.Exclude, checkPath},
 		{"model.notfound-filters", "library `functions` that return nil for a NotFound error", &s.Model.NotFoundFilters, checkFunction},
 		{"model.fatal", "library `functions` that never return", &s.Model.Fatal, checkFunction},
 		{"model.allocators", "library `functions` that return and leave no nil map", &s.Model.Allocators, checkFunction},
@@ -60,6 +62,13 @@ func checkFunction(name string) error {
 	dot := strings.LastIndexByte(base, '.')
 	if dot <= 0 || !token.IsIdentifier(base[dot+1:]) || strings.ContainsAny(name, "()* \t") {
 		return fmt.Errorf("%q names no function; write import/path.Func or import/path.Type.Method", name)
+	}
+	return nil
+}
+
+func checkPath(name string) error {
+	if strings.ContainsAny(name, "*?") {
+		return fmt.Errorf("%q is a pattern; name a file or a directory", name)
 	}
 	return nil
 }

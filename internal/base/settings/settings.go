@@ -24,6 +24,14 @@ type Settings struct {
 	// Only a driver that knows rule.UnusedDirective may set it.
 	ReportUnused bool
 	Model        Model
+	RBAC         RBAC
+}
+
+// RBAC corrects which manifests count. The paths are relative to ConfigDir, or without it to the working directory.
+type RBAC struct {
+	// Sources, if there are any, are the only files, kustomizations and charts that count.
+	Sources []string
+	Exclude []string
 }
 
 // Model adds library functions to the built-in tables. Each entry is

@@ -26,6 +26,7 @@ var Analyzer = &analysis.Analyzer{
 	Name:       "ctrlvetengine",
 	Doc:        "execute the functions of own packages for ctrlvet's analyzers",
 	Run:        run,
+	Requires:   []*analysis.Analyzer{SSA},
 	ResultType: reflect.TypeFor[*Package](),
 	FactTypes:  []analysis.Fact{new(summaryFact), new(implementersFact), new(markers.Struct)},
 }
@@ -102,10 +103,7 @@ func run(pass *analysis.Pass) (any, error) {
 	if !owncode.Is(pass) {
 		return p, nil
 	}
-	source, err := build(pass, settings.Current().Tests)
-	if err != nil {
-		return nil, err
-	}
+	source := pass.ResultOf[SSA].(*source)
 	facts := newFacts(pass)
 	defer facts.close()
 	library := model.New(settings.Current().Model)

@@ -43,6 +43,7 @@ type Rule struct {
 	Categories []Category
 	Requires   []*analysis.Analyzer
 	// Run reports through the pass, whose Report drops what the user does not want to see.
+	// It is nil for a check of the whole-program stage.
 	Run func(*analysis.Pass)
 }
 
@@ -58,7 +59,7 @@ func New(r Rule) *analysis.Analyzer {
 		URL:      "https://github.com/ctrlvet/ctrlvet/blob/main/docs/analyzers.md#" + r.Name,
 		Requires: r.Requires,
 		Run: func(pass *analysis.Pass) (any, error) {
-			if s := settings.Current(); r.On(s) && owncode.Is(pass) {
+			if s := settings.Current(); r.On(s) && !r.IsWholeProgram() && owncode.Is(pass) {
 				filter := newFilter(&r, pass, s)
 				r.Run(filter.wrappedPass())
 				filter.reportUnused()

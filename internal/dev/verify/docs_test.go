@@ -1,6 +1,10 @@
 package verify
 
 import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,12 +28,44 @@ func example(t *testing.T, analyzer *analysis.Analyzer, heading string) string {
 	return code
 }
 
+// writeProgram makes a program that calls an example, with a role that may get Secrets and do anything to the other kinds.
+func (m module) writeProgram(t *testing.T, dir, code string) {
+	t.Helper()
+	declared := regexp.MustCompile(`(?m)^func (\w+)\((.*?)\)`).FindStringSubmatch(code)
+	args := map[string]string{"context.Context": "context.TODO()", "ctrl.Manager": "mgr", "client.ObjectKey": "client.ObjectKey{}", "string": `""`}
+	var given []string
+	for param := range strings.SplitSeq(declared[2], ", ") {
+		given = append(given, cmp.Or(args[strings.Fields(param)[1]], "nil"))
+	}
+	m.write(t, dir+"/example.go", docexample.File("main", code))
+	m.write(t, dir+"/main.go", docexample.File("main", fmt.Sprintf(
+		"func main() {\n\tmgr, _ := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{})\n\t_ = %s(%s)\n}\n", declared[1], strings.Join(given, ", "))))
+	m.write(t, dir+"/deploy.yaml", `kind: Pod
+spec: {serviceAccountName: example, containers: [{command: [`+path.Base(dir)+`]}]}
+---
+kind: ClusterRoleBinding
+roleRef: {kind: ClusterRole, name: example}
+subjects: [{kind: ServiceAccount, name: example}]
+---
+kind: ClusterRole
+metadata: {name: example}
+rules:
+- {apiGroups: [""], resources: [secrets], verbs: [get]}
+- {apiGroups: [""], resources: [pods, configmaps], verbs: ["*"]}
+`)
+}
+
 func TestDocExamples(t *testing.T) {
 	t.Parallel()
 	m := newModule(t)
 	for _, analyzer := range analyzers.All() {
 		for _, heading := range docexample.Headings {
-			m.write(t, analyzer.Name+"/"+heading+"/example.go", docexample.File("example", example(t, analyzer, heading)))
+			dir, code := analyzer.Name+"/"+heading, example(t, analyzer, heading)
+			if rule.Of(analyzer).IsWholeProgram() {
+				m.writeProgram(t, dir, code)
+			} else {
+				m.write(t, dir+"/example.go", docexample.File("example", code))
+			}
 		}
 	}
 	byFile := map[string][]driver.Finding{}

@@ -25,7 +25,7 @@ func TestExampleOperator(t *testing.T) {
 		}
 	}
 	slices.Sort(got)
-	if want := []string{"loopaddr", "nilmap", "notfound", "ptrcompare"}; !slices.Equal(got, want) {
+	if want := []string{"loopaddr", "nilmap", "notfound", "ptrcompare", "rbac"}; !slices.Equal(got, want) {
 		t.Errorf("got findings of %v, want %v", got, want)
 	}
 }

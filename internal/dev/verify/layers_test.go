@@ -50,7 +50,7 @@ func TestEachPartKeepsToItsJob(t *testing.T) {
 	}{
 		{[]string{"analyzers"}, regexp.MustCompile(`\.(Events|Blocks|Succs|Preds)\b`), "ask a question of package query"},
 		{
-			[]string{"analyzers", "internal/engine", "internal/check", "internal/kube/model", "internal/kube/query", "internal/kube/markers"},
+			[]string{"analyzers", "internal/engine", "internal/check", "internal/kube/model", "internal/kube/query", "internal/kube/markers", "internal/program/inventory", "internal/program/values", "internal/program/wiring"},
 			regexp.MustCompile(`"[^" ]*k8s\.io/|kube\.\w+ ?\+ ?"\.|"(Spec|Status|Labels|Annotations|Finalizers|ObjectMeta)"`), "name it in package kube",
 		},
 	} {
@@ -67,5 +67,15 @@ func TestEachPartKeepsToItsJob(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+	}
+}
+
+func TestHostsLinkNoManifestLibraries(t *testing.T) {
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", modulePath+"analyzers", modulePath+"plugin/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := regexp.MustCompile(`.*(k8s\.io/|/sprig|/internal/program).*`).Find(listed); found != nil {
+		t.Errorf("the hosts link %s", found)
 	}
 }

@@ -7,13 +7,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/check/wholeprogram"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
+	"github.com/ctrlvet/ctrlvet/internal/program"
 )
 
 func TestMain(m *testing.M) {
@@ -73,7 +76,7 @@ func (m module) analyse(tb testing.TB, analyzers ...*analysis.Analyzer) []driver
 	if err != nil {
 		tb.Fatal(err)
 	}
-	result, err := driver.Run(tb.Context(), driver.Config{Dir: dir, Analyzers: analyzers})
+	result, err := driver.Run(tb.Context(), driver.Config{Dir: dir, Analyzers: analyzers, Stage: stageFor(analyzers)})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -105,4 +108,11 @@ func (m module) run(tb testing.TB, name string, input, output any) {
 	if err := json.Unmarshal(stdout, output); err != nil {
 		tb.Fatal(err)
 	}
+}
+
+func stageFor(analyzers []*analysis.Analyzer) *program.Stage {
+	if slices.Contains(analyzers, wholeprogram.RBAC) {
+		return new(program.Stage)
+	}
+	return nil
 }

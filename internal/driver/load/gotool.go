@@ -85,6 +85,9 @@ type listedPackage struct {
 	ImportMap                                                   map[string]string
 	Module                                                      *listedModule
 	Error                                                       *struct{ Pos, Err string }
+
+	// isProgram marks a main package that addPrograms has added.
+	isProgram bool
 }
 
 type listedModule struct {

@@ -40,6 +40,8 @@ type Config struct {
 	Patterns []string
 	Tags     string
 	Tests    bool
+	// Programs adds the main packages that the patterns leave out, with their imports.
+	Programs bool
 	// EachModule leaves out the notice about nested modules, and a go.work that lacks the module in Dir.
 	EachModule bool
 }
@@ -71,6 +73,8 @@ type Package struct {
 	Requested bool
 	// Own packages are the requested ones and the rest of the user's code.
 	Own bool
+	// Extra packages are there only for Config.Programs: no requested package imports them.
+	Extra bool
 	// TestVariant says that the package is made for tests, which the ID names.
 	TestVariant bool
 	// Err says why the package, or one that it depends on, has no usable list of files and imports.
@@ -113,6 +117,11 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
+	if cfg.Programs && !tool.coversModules(cfg.Patterns, members) {
+		if listed, err = tool.addPrograms(ctx, listed); err != nil {
+			return nil, err
+		}
+	}
 	g := &Graph{Packages: link(tool, listed), Notices: append(warnings, notices...), Members: members, tool: tool}
 	g.Roots = g.roots()
 	g.WholeModules = tool.coversModules(cfg.Patterns, members)
@@ -149,6 +158,15 @@ func link(tool *goTool, listed []*listedPackage) []*Package {
 		if !lp.DepOnly && !(lp.Name == "main" && testMains[lp.ImportPath]) {
 			l.visit(lp)
 		}
+	}
+	needed := len(l.order)
+	for _, lp := range listed {
+		if lp.isProgram {
+			l.visit(lp)
+		}
+	}
+	for _, p := range l.order[needed:] {
+		p.Extra = true
 	}
 	return l.order
 }

@@ -1,0 +1,93 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/check/wholeprogram"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/internal/program/api"
+	"github.com/ctrlvet/ctrlvet/internal/program/wiring"
+)
+
+func brokenMarkers(m *Module) (findings []Finding) {
+	var skipped []*access.Marker
+	for _, marker := range m.Generated() {
+		if marker.Skipped {
+			skipped = append(skipped, marker)
+		} else if fault := m.faultOf(marker); fault != "" {
+			findings = append(findings, Finding{Category: wholeprogram.Marker, At: marker.Place, Message: fault})
+		}
+	}
+	site := func(marker *access.Marker) wiring.Site { return wiring.Site{At: marker.Place} }
+	for _, group := range grouped(m, skipped, site, func(*access.Marker) bool { return true }) {
+		findings = append(findings, Finding{
+			Category: wholeprogram.Marker, At: group[0].Place, Related: traceOf(group, site, "skipped too"),
+			Message: "controller-gen skips a marker in a declaration's doc comment or body, so it grants nothing; set it apart with a blank line",
+		})
+	}
+	return findings
+}
+
+// faultOf says why a part of the marker grants nothing, or is empty.
+func (m *Module) faultOf(marker *access.Marker) string {
+	r := marker.Rule
+	for _, verb := range r.Verbs {
+		// Another group's server or webhook may ask about verbs of its own.
+		isStandard := len(r.APIGroups) > 0 && !slices.ContainsFunc(r.APIGroups, func(group string) bool { return !m.hasGroup(group) })
+		if !slices.Contains(kube.KnownVerbs, verb) && !strings.Contains(verb, ":") && (isStandard || verb != strings.ToLower(verb)) {
+			return fmt.Sprintf("marker has the verb %q, which no request has, so it grants nothing; use one of get, list, watch, create, update, patch, delete and deletecollection", verb)
+		}
+	}
+	for _, resource := range r.Resources {
+		plural, _, _ := strings.Cut(resource, "/")
+		if right := m.correction(r.APIGroups, plural); right != "" {
+			return fmt.Sprintf("marker names %s, which does not exist, so it grants nothing; write %s", Qualified(r.APIGroups[0], plural), right)
+		}
+	}
+	return ""
+}
+
+func (m *Module) hasGroup(group string) bool {
+	return slices.ContainsFunc(m.Catalog.Known(), func(r api.Resource) bool { return r.Group == group })
+}
+
+// correction returns what a marker should say in place of a resource that none of its groups has.
+func (m *Module) correction(groups []string, plural string) string {
+	known := m.Catalog.Known()
+	if len(groups) == 0 || plural == "*" || slices.ContainsFunc(known, func(r api.Resource) bool { return r.Plural == plural && hasOrAll(groups, r.Group) }) {
+		return ""
+	}
+	lower := strings.ToLower(plural)
+	for _, r := range known {
+		if hasOrAll(groups, r.Group) && (lower == r.Plural || lower == strings.ToLower(r.Kind) || lower == strings.ToLower(r.Kind)+"s") {
+			return "resources=" + r.Plural
+		}
+	}
+	if lower != plural {
+		return "resources=" + lower
+	}
+	// A CRD's group may have a resource of any name, but always has a dot.
+	if slices.ContainsFunc(groups, func(group string) bool {
+		return !isBuiltIn(group) && strings.Contains(group, ".") && !strings.Contains(group, "/") || group == "*" || group == "extensions"
+	}) {
+		return ""
+	}
+	for _, r := range known {
+		if r.Plural == plural && r.Group != "extensions" {
+			return "groups=" + cmp.Or(r.Group, `""`)
+		}
+	}
+	return ""
+}
+
+func hasOrAll(list []string, item string) bool {
+	return slices.Contains(list, item) || slices.Contains(list, "*")
+}
+
+func isBuiltIn(group string) bool {
+	return slices.ContainsFunc(kube.BuiltInKinds(), func(k kube.BuiltInKind) bool { return k.Group == group })
+}

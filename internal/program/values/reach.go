@@ -1,0 +1,197 @@
+package values
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
+)
+
+// A Program is the part of the code that one main package can run. It is not safe for concurrent use.
+type Program struct {
+	*Code
+	// Funcs are those that can run, in the order found.
+	Funcs []*Func
+
+	reached map[*Func]bool
+	// leftOut functions are not entered by being mentioned.
+	leftOut   map[*Func]bool
+	mentioned map[*Func]bool
+	// boxed are the types that get into an interface, and invoked the interfaces of each method that is called through one.
+	boxed   []*inventory.Type
+	isBoxed map[string]bool
+	invoked map[string][]string
+
+	// The calls by callee, by method and by signature, and the stores by field or variable.
+	static, invokes, dynamic, stores map[string][]*Node
+	callers                          map[*Func][]*Node
+	evaluator
+}
+
+// Reach finds what can run from a main package. A method counts if its type gets into an interface
+// and something calls a method of that name through an interface that the type has.
+func (c *Code) Reach(main string, leftOut []*Func) *Program {
+	p := &Program{
+		Code: c, reached: map[*Func]bool{}, leftOut: map[*Func]bool{}, mentioned: map[*Func]bool{}, isBoxed: map[string]bool{}, invoked: map[string][]string{},
+		static: map[string][]*Node{}, invokes: map[string][]*Node{}, dynamic: map[string][]*Node{}, stores: map[string][]*Node{},
+		callers: map[*Func][]*Node{}, evaluator: newEvaluator(),
+	}
+	for _, f := range leftOut {
+		p.leftOut[f] = true
+	}
+	p.enter(c.funcs[main+".init"])
+	p.enter(c.funcs[main+".main"])
+	for i := 0; i < len(p.Funcs); i++ {
+		p.scan(p.Funcs[i])
+	}
+	return p
+}
+
+func (p *Program) enter(f *Func) {
+	if f != nil && !p.reached[f] {
+		p.reached[f] = true
+		p.Funcs = append(p.Funcs, f)
+	}
+}
+
+func (p *Program) scan(f *Func) {
+	for _, name := range f.Mentions {
+		if mentioned := p.funcs[name]; !p.leftOut[mentioned] {
+			p.mentioned[mentioned] = true
+			p.enter(mentioned)
+		}
+	}
+	for _, name := range f.Boxes {
+		p.box(name)
+	}
+	for _, methods := range f.HandsOver {
+		for key := range strings.FieldsSeq(methods) {
+			p.invoke(key, methods)
+		}
+	}
+	for _, n := range f.Effects {
+		switch {
+		case n.Op == inventory.OpStore || n.Op == inventory.OpSet:
+			p.stores[n.Name] = append(p.stores[n.Name], n)
+		case n.Op != inventory.OpCall:
+		case n.Call.Interface != "":
+			p.invokes[n.Call.Method] = append(p.invokes[n.Call.Method], n)
+			p.invoke(keyOf(n), n.Call.Interface)
+		case n.Name == "":
+			p.dynamic[n.Call.Signature] = append(p.dynamic[n.Call.Signature], n)
+		default:
+			p.static[n.Name] = append(p.static[n.Name], n)
+			p.enter(p.funcs[n.Name])
+		}
+	}
+}
+
+// keyOf returns the method of a call through an interface, as the interface lists it.
+func keyOf(call *Node) string {
+	for key := range strings.FieldsSeq(call.Call.Interface) {
+		if methodName(key) == call.Call.Method {
+			return key
+		}
+	}
+	return ""
+}
+
+func methodName(key string) string {
+	name, _, _ := strings.Cut(key, "/")
+	return name
+}
+
+func (p *Program) box(name string) {
+	t := p.types[name]
+	if t == nil || p.isBoxed[name] {
+		return
+	}
+	p.isBoxed[name], p.boxed = true, append(p.boxed, t)
+	var called []string
+	for key := range t.Methods {
+		if slices.Contains(kube.CallBacks, methodName(key)) || slices.ContainsFunc(p.invoked[key], func(methods string) bool { return implements(t, methods) }) {
+			called = append(called, key)
+		}
+	}
+	slices.Sort(called)
+	for _, key := range called {
+		p.enter(p.declared(t, key))
+	}
+}
+
+func (p *Program) invoke(key, methods string) {
+	if slices.Contains(p.invoked[key], methods) {
+		return
+	}
+	p.invoked[key] = append(p.invoked[key], methods)
+	for _, f := range p.implementations(key, methods) {
+		p.enter(f)
+	}
+}
+
+// implementations returns the methods that a call through an interface can run, whatever its receiver.
+func (p *Program) implementations(key, methods string) []*Func {
+	var found []*Func
+	for _, t := range p.boxed {
+		if _, has := t.Methods[key]; has && implements(t, methods) {
+			if f := p.declared(t, key); f != nil {
+				found = addOnce(found, f)
+			}
+		}
+	}
+	return found
+}
+
+func implements(t *inventory.Type, methods string) bool {
+	for key := range strings.FieldsSeq(methods) {
+		if _, has := t.Methods[key]; !has {
+			return false
+		}
+	}
+	return true
+}
+
+// declared returns the own function behind a method, unless an embedded interface or library type has it.
+func (p *Program) declared(t *inventory.Type, key string) *Func {
+	for range maxEmbedding {
+		if t == nil {
+			break
+		}
+		field := t.Methods[key]
+		if field == "" {
+			return p.funcs[t.Name+"."+methodName(key)]
+		}
+		t = p.types[t.Embeds[field]]
+	}
+	return nil
+}
+
+// Stores returns the stores to a field, of whatever struct.
+func (p *Program) Stores(field string) []*Node { return p.stores[field] }
+
+// Below returns the functions that the roots can run or hand on, themselves included.
+func (p *Program) Below(roots ...*Func) map[*Func]bool {
+	below := map[*Func]bool{}
+	var visit func(*Func)
+	visit = func(f *Func) {
+		if f == nil || below[f] {
+			return
+		}
+		below[f] = true
+		for _, name := range f.Mentions {
+			visit(p.funcs[name])
+		}
+		for _, n := range f.Effects {
+			if n.Op == inventory.OpCall {
+				for _, callee := range p.Callees(n) {
+					visit(callee)
+				}
+			}
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return below
+}

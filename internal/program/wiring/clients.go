@@ -1,0 +1,205 @@
+package wiring
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/program/values"
+)
+
+// maxOrigin bounds the chain of calls that makes a client.
+const maxOrigin = 12
+
+// A cluster says under whose rights a client acts.
+type cluster uint8
+
+const (
+	local cluster = 1 << iota
+	// foreign is another cluster or account, or a client that an unknown library made.
+	foreign
+	// untraced is a client that could not be followed to where it is made.
+	untraced
+)
+
+// An origin is where a client comes from.
+type origin struct {
+	cluster cluster
+	// via is how it reads: through WireGetClient, WireGetCache, WireGetReader, WireClient, or none of these.
+	via kube.Wire
+	// maker is the call that made its manager, or the client itself.
+	maker values.Value
+}
+
+func (p *Program) origins(clients []values.Value, depth int) (all []origin) {
+	if len(clients) == 0 || depth > maxOrigin {
+		return []origin{{cluster: untraced}}
+	}
+	for _, v := range clients {
+		all = addOnce(all, p.originsOf(v, depth+1)...)
+	}
+	return all
+}
+
+func (p *Program) originsOf(v values.Value, depth int) (all []origin) {
+	switch v.Sort {
+	case values.Boxed:
+		return p.origins(p.Unbox(v), depth)
+	case values.Returned:
+	case values.Object:
+		// A config that is filled in by hand, or a library's client that wraps others.
+		return []origin{{cluster: foreign}}
+	default:
+		return []origin{{cluster: untraced}}
+	}
+	call := v.Node.Call
+	switch wire := wireOf(v); {
+	case wire == kube.WireLocalConfig:
+		return []origin{{cluster: local}}
+	case wire == kube.WireRemoteConfig:
+		return []origin{{cluster: foreign}}
+	case wire == kube.WireManager:
+		// A manager serves the cluster that it runs in, unless it is seen not to.
+		if clusterOf(p.origins(p.arg(v, 1), depth)) == foreign && p.hasRemoteConfig {
+			return []origin{{cluster: foreign, maker: v}}
+		}
+		return []origin{{cluster: local, maker: v}}
+	case wire == kube.WireGetClient || wire == kube.WireGetReader || wire == kube.WireGetCache:
+		for _, o := range p.origins(p.Receivers(v.Node, v.Env), depth) {
+			if o.cluster == untraced && len(p.managers) == 1 {
+				o = origin{cluster: local, maker: p.managers[0]}
+			}
+			o.via = wire
+			all = addOnce(all, o)
+		}
+		return all
+	case call.Config > 0 || wire == kube.WireClient:
+		for _, o := range p.origins(p.arg(v, max(1, int(call.Config)-1)), depth) {
+			if o.via, o.maker = wire, v; wire == kube.WireCache {
+				o.via = kube.WireGetCache
+			}
+			all = addOnce(all, o)
+		}
+		return all
+	case call.Method != "":
+		if receivers := p.Receivers(v.Node, v.Env); kube.IsCore(v.Name) || !slices.Contains(receivers, values.Value{}) {
+			return p.origins(receivers, depth)
+		}
+		return []origin{{cluster: untraced}}
+	case kube.MakesInformers(v.Name):
+		return p.origins(p.arg(v, 1), depth)
+	}
+	return []origin{{cluster: foreign}}
+}
+
+func clusterOf(origins []origin) (all cluster) {
+	for _, o := range origins {
+		all |= o.cluster
+	}
+	return all
+}
+
+// isLocal takes an untraced client for a local one in a program that makes no other.
+func (p *Program) isLocal(origins []origin) bool {
+	c := clusterOf(origins)
+	return c == local || c&foreign == 0 && !p.hasRemoteConfig
+}
+
+// accessors returns the calls of the named methods on the way from a client's maker to the clients.
+func (p *Program) accessors(clients []values.Value, methods ...string) (found []values.Value) {
+	for _, v := range p.lineage(clients, methods...) {
+		if slices.Contains(methods, v.Node.Call.Method) {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+// lineage returns the calls that gave the values, and those that gave their receivers, up to one of the named methods.
+func (p *Program) lineage(start []values.Value, last ...string) (calls []values.Value) {
+	queue := slices.Clone(start)
+	for i := 0; i < len(queue) && i < 1000; i++ {
+		switch v := queue[i]; v.Sort {
+		case values.Boxed:
+			queue = addOnce(queue, p.Unbox(v)...)
+		case values.Returned:
+			if calls = append(calls, v); v.Node.Call.Method != "" && !slices.Contains(last, v.Node.Call.Method) {
+				queue = addOnce(queue, p.Receivers(v.Node, v.Env)...)
+			}
+		}
+	}
+	return calls
+}
+
+// A caching says whether a read is served from an informer.
+type caching uint8
+
+const (
+	cached caching = 1 << iota
+	live
+	either = cached | live
+)
+
+func (p *Program) caching(origins []origin, kind Kind) (all caching) {
+	p.Aside(func() {
+		for _, o := range origins {
+			all |= p.cachingOf(o, kind)
+		}
+	})
+	return all
+}
+
+func (p *Program) cachingOf(o origin, kind Kind) caching {
+	switch {
+	case o.via == kube.WireGetCache:
+		return cached
+	case o.via == kube.WireGetReader:
+		return live
+	case o.maker.Sort != values.Returned:
+		return either
+	}
+	options := p.arg(o.maker, 2)
+	if o.via == kube.WireClient && len(p.Field(options, kube.ClientCache)) == 0 {
+		return live
+	}
+	if o.via != kube.WireGetClient || len(p.Field(options, kube.ManagerNewClient))+len(p.Field(options, kube.OldManagerBuilder)) > 0 {
+		return either
+	}
+	if kind.Form == Unstructured {
+		if mayBeTrue(p.Field(p.cacheOptions(options), kube.CacheUnstructured)) {
+			return either
+		}
+		return live
+	}
+	uncached := p.uncached(options)
+	kinds, open := p.kinds(uncached)
+	switch {
+	case slices.ContainsFunc(kinds, func(k Kind) bool { return k.Type == kind.Type && k.Resource == kind.Resource }):
+		return live
+	case open && len(uncached) > 0, slices.ContainsFunc(kinds, func(k Kind) bool { return k.Resource == kind.Resource }):
+		return either
+	}
+	return cached
+}
+
+func (p *Program) cacheOptions(managerOptions []values.Value) []values.Value {
+	return p.Field(p.Field(managerOptions, kube.ManagerClient), kube.ClientCache)
+}
+
+// uncached returns the objects whose kinds the manager's client reads from the server.
+func (p *Program) uncached(managerOptions []values.Value) []values.Value {
+	return slices.Concat(p.Field(p.cacheOptions(managerOptions), kube.CacheDisableFor), p.Field(managerOptions, kube.OldManagerUncached))
+}
+
+// limitsCache reports whether a manager may keep its informers to some namespaces.
+func (p *Program) limitsCache(manager values.Value) bool {
+	options := p.arg(manager, 2)
+	cache := p.Field(options, kube.ManagerCache)
+	return slices.ContainsFunc(slices.Concat(
+		p.Field(options, kube.OldManagerNamespace), p.Field(options, kube.ManagerNewCache),
+		p.Field(cache, kube.CacheNamespaces), p.Field(cache, kube.OldCacheNamespaces),
+	), func(v values.Value) bool { return v.Sort != values.Const || v.Name != "" })
+}
+
+func mayBeTrue(flags []values.Value) bool {
+	return slices.ContainsFunc(flags, func(v values.Value) bool { return v.Sort != values.Const || v.Name != "false" })
+}

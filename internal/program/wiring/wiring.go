@@ -1,0 +1,181 @@
+// Package wiring reads from a program's values what it asks of the API server, and how its
+// clients, schemes, indexes and controllers are set up.
+package wiring
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/program/api"
+	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
+	"github.com/ctrlvet/ctrlvet/internal/program/values"
+)
+
+// A Program is a main package that starts a manager, an informer or a webhook server.
+type Program struct {
+	*values.Program
+	Needs []Need
+	// Requests counts the calls on a client or informer. Unresolved are those of them of which no need is known.
+	Requests   int
+	Unresolved []Unresolved
+	// Uses are the places where a scheme is asked for a type.
+	Uses        []Use
+	Indexes     []Index
+	Lookups     []Lookup
+	Controllers []*Controller
+
+	catalog *api.Catalog
+	// runtimeMinor is the minor version of controller-runtime.
+	runtimeMinor int
+	managers     []values.Value
+	// limited says that the informers can be kept to some namespaces.
+	limited, hasRemoteConfig bool
+	creations                []creation
+	references               []Reference
+	registrations            []registration
+}
+
+// A Site is a call, and the calls that lead to it from where its kind is known.
+type Site struct {
+	// At is where a finding stands, and Through the way from there to the library.
+	At      values.Place
+	Through []values.Place
+	// funcs are those that the way leads through.
+	funcs []*values.Func
+}
+
+func siteOf(chain ...*values.Node) Site {
+	var s Site
+	for _, n := range slices.Backward(chain) {
+		s.funcs = append(s.funcs, n.Func)
+		if place := n.Place(); !s.At.Pos.IsValid() {
+			s.At = place
+		} else if place.Pos.IsValid() {
+			s.Through = append(s.Through, place)
+		}
+	}
+	return s
+}
+
+// An Unresolved call has needs that are not known.
+type Unresolved struct {
+	At    values.Place
+	Cause Cause
+}
+
+// A Cause says why a call's needs are not known.
+type Cause string
+
+// The causes.
+const (
+	UnknownKind   Cause = "the kind is not known"
+	UnknownClient Cause = "the client may be another cluster's"
+	OtherCluster  Cause = "the client is another cluster's, or a library's"
+)
+
+// Read returns nil for a main package that is no such program.
+func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int) *Program {
+	reach := code.Reach(main, nil)
+	if !slices.ContainsFunc(reach.Funcs, serves) {
+		return nil
+	}
+	if tools := toolCommands(reach); len(tools) > 0 {
+		reach = code.Reach(main, tools)
+	}
+	p := &Program{Program: reach, catalog: catalog, runtimeMinor: runtimeMinor}
+	for n := range p.calls {
+		switch n.Call.Wire {
+		case kube.WireManager:
+			p.managers = append(p.managers, values.Value{Sort: values.Returned, Name: n.Name, Node: n})
+		case kube.WireRemoteConfig:
+			p.hasRemoteConfig = true
+		}
+	}
+	p.hasRemoteConfig = p.hasRemoteConfig || len(p.Stores(kube.ConfigHost))+len(p.Stores(kube.ConfigImpersonate)) > 0
+	p.limited = slices.ContainsFunc(p.managers, p.limitsCache)
+	for n := range p.calls {
+		p.readRegistration(n)
+		p.readCall(n)
+	}
+	for _, manager := range p.managers {
+		p.readUncached(manager)
+	}
+	p.readElections()
+	p.readReferences()
+	p.readControllers()
+	return p
+}
+
+func serves(f *values.Func) bool {
+	return slices.ContainsFunc(f.Effects, func(n *values.Node) bool {
+		return n.Call != nil && slices.Contains([]kube.Wire{kube.WireManager, kube.WireServes, kube.WireInformer}, n.Call.Wire)
+	})
+}
+
+// toolCommands returns the subcommands that serve nothing, in a binary where others do. People run those with their own rights.
+func toolCommands(p *values.Program) (tools []*values.Func) {
+	anyServes := false
+	for _, store := range slices.Concat(p.Stores(kube.CommandRun), p.Stores(kube.CommandRunError)) {
+		for _, v := range p.Eval(store.In[1], nil) {
+			command := p.Func(v.Name)
+			if v.Sort != values.Function || command == nil {
+				continue
+			}
+			isTool := true
+			for f := range p.Below(command) {
+				isTool = isTool && !serves(f)
+			}
+			if anyServes = anyServes || !isTool; isTool {
+				tools = append(tools, command)
+			}
+		}
+	}
+	if !anyServes {
+		return nil
+	}
+	return tools
+}
+
+func (p *Program) calls(yield func(*values.Node) bool) {
+	for _, f := range p.Funcs {
+		for _, n := range f.Effects {
+			if n.Op == inventory.OpCall && !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// wireOf returns the wire of the call that returned v.
+func wireOf(v values.Value) kube.Wire {
+	switch {
+	case v.Sort != values.Returned:
+		return kube.NoWire
+	case v.Node.Name == "":
+		return kube.WireNamed(v.Name)
+	}
+	return v.Node.Call.Wire
+}
+
+// arg returns an operand of the call that returned v.
+func (p *Program) arg(v values.Value, i int) []values.Value { return p.Eval(v.Node.Arg(i), v.Env) }
+
+// texts returns the values as text, or nothing unless all are constants.
+func texts(all []values.Value) (constants []string) {
+	for _, v := range all {
+		if v.Sort != values.Const {
+			return nil
+		}
+		constants = addOnce(constants, v.Name)
+	}
+	return constants
+}
+
+func addOnce[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
