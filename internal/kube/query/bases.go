@@ -53,7 +53,7 @@ func (p MergePatch) MadeFromObject() *flow.Trail {
 		if e.Kind != flow.Called || e.Call.Callee == nil {
 			continue
 		}
-		first := slices.Index(e.Args, p.Object)
+		first := slices.IndexFunc(e.Args, func(arg *flow.Value) bool { return arg == p.Object || p.History.Only(arg, p.Cond) == p.Object })
 		switch {
 		case first < 0:
 		case kube.OpOf(e.Call.Callee) == kube.MergeFrom:
