@@ -1,6 +1,8 @@
 package suppress
 
 import (
+	"fmt"
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"testing"
@@ -22,11 +24,31 @@ func TestFilesThatSupportTestsCountAsTests(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := Hidden(fset, file, settings.Settings{}); got != isTest {
+		if got := Hidden(fset, file, []*ast.File{file}, settings.Settings{}); got != isTest {
 			t.Errorf("%s: hidden is %v, want %v", source, got, isTest)
 		}
-		if Hidden(fset, file, settings.Settings{Tests: true}) {
+		if Hidden(fset, file, []*ast.File{file}, settings.Settings{Tests: true}) {
 			t.Errorf("%s: hidden although tests were asked for", source)
+		}
+	}
+}
+
+func TestSupportIsToldByItsPackage(t *testing.T) {
+	const hook = `import "testing"; func Set(testing.TB) {}`
+	for pkg, want := range map[string]bool{"controller": false, "testutil": true} {
+		fset := token.NewFileSet()
+		var files []*ast.File
+		for i, body := range []string{hook, "", ""} {
+			file, err := parser.ParseFile(fset, fmt.Sprint(i, ".go"), "package "+pkg+"; "+body, 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			files = append(files, file)
+		}
+		for i, file := range files {
+			if got := Hidden(fset, file, files, settings.Settings{}); got != want {
+				t.Errorf("file %d of %s: hidden is %t", i, pkg, got)
+			}
 		}
 	}
 }

@@ -120,7 +120,7 @@ func (f *filter) file(syntax *ast.File) *filteredFile {
 	if !ok {
 		file = &filteredFile{
 			name:       suppress.Name(f.pass.Fset, syntax),
-			hidden:     suppress.Hidden(f.pass.Fset, syntax, f.settings),
+			hidden:     suppress.Hidden(f.pass.Fset, syntax, f.pass.Files, f.settings),
 			directives: suppress.Directives(f.pass.Fset, syntax),
 		}
 		f.files[syntax] = file

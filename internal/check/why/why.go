@@ -84,7 +84,7 @@ func (x *explainer) explain(file *ast.File, pos token.Pos) {
 	if x.text == "" {
 		x.say("Nothing that a check looks at runs on this line.")
 	}
-	if suppress.Hidden(x.pass.Fset, file, settings.Current()) {
+	if suppress.Hidden(x.pass.Fset, file, x.pass.Files, settings.Current()) {
 		x.say("The file is generated, excluded or test code, so it gets no findings.")
 	}
 	for _, directive := range suppress.Directives(x.pass.Fset, file) {
