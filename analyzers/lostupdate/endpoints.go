@@ -86,6 +86,7 @@ func (c checker) checkOverwritten(r model.Request, to endpoint) {
 		for _, change := range c.Pending(earlier.Object, earlier.Time, replaced) {
 			if to.owns(change) && c.IsMeant(change, earlier) && !change.JudgedInCallee(r) && !c.MaySend(change, earlier, to.receives, r.Time) && !c.MadeAgain(change, earlier, r) &&
 				change.Async == earlier.Async {
+				c.blamed[earlier.Steps().Innermost().Site] = true
 				trace := finding.Trace(nil).At(earlier.Stand, earlier.Verb+" answers with the server's version of the object")
 				c.report(overwritten, r, change, trace, fmt.Sprintf("is gone before this %s, since the answer to %s replaced it; make it afterwards", r.Verb, earlier.Verb))
 				return
@@ -110,6 +111,7 @@ func (c checker) bypassing(to endpoint) []model.Request {
 }
 
 func (c checker) report(category string, r model.Request, change query.Change, between finding.Trace, fate string) {
+	c.blamed[r.Steps().Innermost().Site] = true
 	c.findings.Add(finding.Finding{
 		Pos: r.Stand, Category: category, Message: fmt.Sprintf("the change to %s %s", model.Spell(change.Path), fate),
 		Trace: append(finding.Trace(nil).Into(change.Steps()), between...).Into(r.Trail),

@@ -26,8 +26,21 @@ var Analyzer = rule.New(rule.Rule{
 	Severity:   rule.Error,
 	Categories: []rule.Category{{Name: status}, {Name: spec}, {Name: overwritten}, {Name: mutate}, {Name: copied}, {Name: unsent}},
 	Requires:   enginepass.Requires,
-	Run:        func(pass *analysis.Pass) { finding.Check(pass, checkRequests, checkCopies, checkUnsent) },
+	Run:        run,
 })
+
+func run(pass *analysis.Pass) {
+	// blamed has the requests that a finding has to do with already, by their place in the source.
+	blamed := map[summary.Site]bool{}
+	with := func(check func(checker)) func(*finding.Set, *flow.Func) {
+		return func(s *finding.Set, f *flow.Func) {
+			if h := query.HistoryOf(f); h != nil {
+				check(checker{s, h, map[string][]model.Request{}, blamed})
+			}
+		}
+	}
+	finding.Check(pass, with(checker.checkRequests), with(checker.checkPurposes), checkCopies, checkUnsent)
+}
 
 const (
 	status      = "status"
@@ -37,15 +50,10 @@ const (
 	copied      = "copy"
 )
 
-func checkRequests(s *finding.Set, f *flow.Func) {
-	h := query.HistoryOf(f)
-	if h == nil {
-		return
-	}
-	c := checker{s, h, map[string][]model.Request{}}
+func (c checker) checkRequests() {
 	// The history of an object that is passed in goes on in the callers, who are checked in turn.
-	leftToCallers := !f.Open() && (len(s.CallsOf(f.SSA)) > 0 || f.SSA.Parent() != nil)
-	for _, r := range h.Requests {
+	leftToCallers := !c.Open() && (len(c.findings.CallsOf(c.SSA)) > 0 || c.SSA.Parent() != nil)
+	for _, r := range c.Requests {
 		switch {
 		case r.Repeat:
 		case r.Verb == model.Apply || r.Verb == model.ApplyStatus:
@@ -64,6 +72,7 @@ type checker struct {
 	findings *finding.Set
 	*query.History
 	bypasses map[string][]model.Request // by the category of the endpoint
+	blamed   map[summary.Site]bool
 }
 
 func isPassedIn(object *flow.Value) bool { return object.Root().Kind == summary.Input }

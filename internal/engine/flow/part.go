@@ -180,6 +180,11 @@ func (f *Func) Address(p *Value, path ...*Field) *Value {
 	return p
 }
 
+// Taken returns the address of the named field of what p points to, or nil if the function never takes it.
+func (f *Func) Taken(p *Value, field string) *Value {
+	return f.children[childKey{kind: summary.Address, parent: p, name: field}]
+}
+
 func (f *Func) address(p *Value, s selector) *Value {
 	content := selector{field: Content}.typeIn(p.Type)
 	if p.Kind == summary.Zero || s.selectsItself(content) {

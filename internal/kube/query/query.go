@@ -48,7 +48,9 @@ type Package struct {
 	callers  map[*ssa.Function][]Site
 	entries  *entries
 	handlers *handlers
-	repaired map[route]bool
+	// statusWritten has the names of the types whose status the package writes.
+	statusWritten map[string]bool
+	repaired      map[route]bool
 }
 
 // NewPackage returns the Package of the records. Their library must still be able to read facts.
