@@ -36,9 +36,9 @@ type Declaration struct {
 
 func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
-func describeFile(fset *token.FileSet, file *ast.File, places *places) File {
+func describeFile(fset *token.FileSet, file *ast.File, pkg []*ast.File, places *places) File {
 	line := func(pos token.Pos) int32 { return int32(fset.Position(pos).Line) }
-	f := File{Name: filepath.Base(fset.Position(file.Package).Filename), Hidden: suppress.Hidden(fset, file, settings.Current())}
+	f := File{Name: filepath.Base(fset.Position(file.Package).Filename), Hidden: suppress.Hidden(fset, file, pkg, settings.Current())}
 	for _, d := range suppress.Directives(fset, file) {
 		if from, to := d.Scope(); d.Err == nil {
 			f.Directives = append(f.Directives, Directive{places.span(d.Comment.Pos(), d.Comment.End()), d.Names, line(from), line(to)})

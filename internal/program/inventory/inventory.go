@@ -48,7 +48,7 @@ func run(pass *analysis.Pass) (any, error) {
 	for _, file := range pass.Files {
 		if name := pass.Fset.Position(file.Package).Filename; !isTest(name) {
 			places.files[name] = int32(len(p.Files) + 1)
-			p.Files = append(p.Files, describeFile(pass.Fset, file, places))
+			p.Files = append(p.Files, describeFile(pass.Fset, file, pass.Files, places))
 			p.Markers = append(p.Markers, markersOf(pass.Fset, file, places)...)
 		}
 	}
