@@ -2,9 +2,13 @@
 //
 // The result is a list of events, each with the exact condition under which it happens,
 // and a memory that can be read as of any event. Values are terms over the function's
-// inputs, so o.Labels is one value however often go/ssa loads it. Loops are unrolled,
-// and paths are given up rather than merged: what the engine shows is on a real path,
-// and what it doesn't know is Unknown.
+// inputs, so o.Labels is one value however often go/ssa loads it. Paths are given up
+// rather than merged: what the engine shows is on a real path, and what it doesn't know
+// is Unknown.
+//
+// Loops are unrolled (passes.go), and lists are known by their elements (lists.go). A call
+// through an interface or a function value is split by what it can run (targets.go). Where
+// only its callers know that, a function is executed again for each of them (shapes.go).
 //
 // The package knows no library. A Library tells it what calls do.
 package flow
