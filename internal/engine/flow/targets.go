@@ -163,7 +163,7 @@ func (f *Func) through(call *Call, callee *Value, s shape) *Call {
 		resolved.captured = append(resolved.captured, f.Part(callee, &Field{Name: capturedPrefix + strconv.Itoa(i), Type: t}))
 	}
 	if target.Bound {
-		resolved.Args, resolved.captured = append(resolved.captured[:1], call.Args...), nil
+		resolved.Args, resolved.captured = slices.Concat(resolved.captured[:1], call.Args), nil
 	}
 	if target.Code != nil {
 		f.program.Reach(target.Code, !slices.ContainsFunc(resolved.Args, f.isUnknownObject))
