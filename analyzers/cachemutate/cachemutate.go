@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -38,7 +39,7 @@ func check(s *finding.Set, f *flow.Func) {
 				continue
 			}
 			origin := s.SharedOrigin(f, c.Value)
-			if origin == nil {
+			if origin == nil || !query.Feasible(f, c.Cond) {
 				continue
 			}
 			writer := "this write"

@@ -46,6 +46,9 @@ func cause(failure *flow.Value) any { return failure.Trail.Site }
 
 func checkNilResult(s *finding.Set, e *flow.Event) {
 	for _, w := range query.NilResults(s.Func, e) {
+		if s.NeverTolerated(w.Cond) {
+			continue
+		}
 		s.Add(finding.Finding{
 			Pos: e.Stand, Cause: cause(w.Value), Trace: s.NilTrace(w, e),
 			Message: fmt.Sprintf("the %s is nil if %s failed, and then this use panics; return or skip on the error first", model.ShortName(w.Value.Type), s.CallName(w.Origin.Site.Pos)),
@@ -55,6 +58,9 @@ func checkNilResult(s *finding.Set, e *flow.Event) {
 
 func checkEmptyField(s *finding.Set, e *flow.Event) {
 	for _, use := range query.EmptyUses(s.Func, e) {
+		if s.NeverTolerated(use.Cond) {
+			continue
+		}
 		trace := finding.From(use.Failure.Trail)
 		for _, test := range use.Tests {
 			trace = trace.At(test, "the empty object passes this test")

@@ -63,7 +63,7 @@ func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
 		if model.Proves(test, e, c.Value) {
 			category = contradiction
 		}
-		if test == nil || !rule.Enabled(s.Pass, category) {
+		if test == nil || !rule.Enabled(s.Pass, category) || s.CallersRuleOutNil(f, c.Value) {
 			continue
 		}
 		how, step := "the nil test before it does not rule that out", "it is tested for nil here, and the code goes on with nil"

@@ -37,7 +37,9 @@ const held = "held"
 func check(s *finding.Set, f *flow.Func) {
 	guarded := map[*flow.Value]flow.Cond{}
 	for e := range f.All(flow.MapWrite) {
-		witnesses := slices.DeleteFunc(query.Nils(f, e), func(w query.Witness) bool { return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) })
+		witnesses := slices.DeleteFunc(query.Nils(f, e), func(w query.Witness) bool {
+			return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) || s.SeenWithEntries(e, w)
+		})
 		if len(witnesses) == 0 {
 			continue
 		}
@@ -54,6 +56,10 @@ func check(s *finding.Set, f *flow.Func) {
 		found := finding.Finding{
 			Pos: e.Stand, Cause: w.Value, Trace: s.NilTrace(w, e),
 			Message: fmt.Sprintf("%s may be nil, and then %s panics; make the map first", name, writer),
+		}
+		if create := s.CreatedWithEntries(e, w); create != nil && !slices.ContainsFunc(witnesses[1:], func(w query.Witness) bool { return s.CreatedWithEntries(e, w) == nil }) {
+			found.Severity = rule.Note
+			found.Message = fmt.Sprintf("%s is created with entries, but is nil if someone else made or emptied the object, and then %s panics; make the map first", name, writer)
 		}
 		if e.Trail != nil && written == nil {
 			found.Also = name + " may be nil too, and is written here"

@@ -115,7 +115,7 @@ const (
 	Collect   // lists an iterator
 	CollectSorted
 	Search // false if its first argument is empty
-	Parse  // fails if its last string is empty
+	Parse  // fails, or returns nil, if its last string or slice is empty
 	Format
 	Itoa
 	WriteText

@@ -51,12 +51,22 @@ func (m modelled) removeFinalizer() *flow.Value {
 func (m modelled) parse() *flow.Value {
 	empty := bdd.False
 	for i, arg := range m.Args {
-		if m.lib.Type(m.argType(i)).Is(summary.String) {
+		if t := m.lib.Type(m.argType(i)); t.Is(summary.String) || t.Is(summary.Slice) {
+			if t.Is(summary.Slice) && arg.IsConversion() {
+				arg = arg.Args[0]
+			}
 			empty = m.empty(arg)
 		}
 	}
-	parsed := m.Choice(empty, m.Zero(m.resultType(0), nil), m.Compute(flow.Opaque, m.Call, m.Args...))
-	return m.Tuple(parsed, m.errorUnless(m.And(empty.Not(), m.Maybe())))
+	results := []*flow.Value{m.Choice(empty, m.Zero(m.resultType(0), nil), m.Compute(flow.Opaque, m.Call, m.Args...))}
+	for i := 1; i < m.Signature.Results().Len(); i++ {
+		if t := m.resultType(i); t.Named("error") {
+			results = append(results, m.errorUnless(m.And(empty.Not(), m.Maybe())))
+		} else {
+			results = append(results, m.Unknown(t))
+		}
+	}
+	return m.Tuple(results...)
 }
 
 // orNone returns nil where none holds. Nil stands for an empty iterator too.

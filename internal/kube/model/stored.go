@@ -77,3 +77,16 @@ func ComesBackFilled(echo *flow.Value) bool {
 func ComesBackEmpty(echo *flow.Value) bool {
 	return echo.Home != nil && echo.Home.Field() != nil && echo.Home.Field().Traits&KeepsEmpty != 0
 }
+
+// ServerFills reports whether v is a map that has entries in every object that the server can have sent for it.
+func ServerFills(v *flow.Value) bool {
+	root := v.Root()
+	isStored := (root.Marked(Fetched) || root.Marked(Cached)) && root.Text != decoded
+	return (isStored || root.Kind == summary.Input) && hasEntries(root, v.Path(), isStored)
+}
+
+// Fields of an object's metadata.
+var (
+	NamespaceField = namespaceField
+	OwnersField    = ownersField
+)

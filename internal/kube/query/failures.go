@@ -37,6 +37,7 @@ func NilResults(f *flow.Func, deref *flow.Event) []Witness {
 // An EmptyUse is the use of a field of an object that a failed request has left empty.
 type EmptyUse struct {
 	Place, Failure *flow.Value
+	Cond           flow.Cond
 	// Tests are those of the object's fields that let it through.
 	Tests []token.Pos
 }
@@ -64,7 +65,7 @@ func emptyUses(f *flow.Func, e *flow.Event, place *flow.Value, under flow.Cond) 
 	for _, failure := range Failures(f, object, e.Time, under) {
 		if !cameInList(f, failure.Value) && !trustsCache(f, failure.Value) && isEmpty(f, place, e.Time, failure.Cond) &&
 			(isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) || !isSpec(place)) {
-			uses = append(uses, EmptyUse{place, failure.Value, passedTests(f, object, failure, e)})
+			uses = append(uses, EmptyUse{place, failure.Value, failure.Cond, passedTests(f, object, failure, e)})
 		}
 	}
 	return uses

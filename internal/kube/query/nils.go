@@ -59,7 +59,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		} else if c.Copy != nil {
 			w.Through = c.Copy.Trail
 		}
-		if w.Origin != nil && !vetted(f, e, c.Value) && !guardedVaguely(f, e, c.Value) && !matched(f, e, w) {
+		if w.Origin != nil && !vetted(f, e, c.Value) && !guardedVaguely(f, e, c.Value) && !matched(f, e, w) && !nilForNil(f, e, w) {
 			witnesses = append(witnesses, w)
 		}
 	}

@@ -50,6 +50,7 @@ type Package struct {
 	handlers *handlers
 	// statusWritten has the names of the types whose status the package writes.
 	statusWritten map[string]bool
+	creations     map[string][]creation
 	repaired      map[route]bool
 }
 
