@@ -42,7 +42,9 @@ func isTestSupport(fset *token.FileSet, file *ast.File, pkg []*ast.File) bool {
 			}
 		}
 	}
-	isCalledSo := func(name string) bool { return strings.Contains(name, "test") || strings.Contains(name, "e2e") }
+	isCalledSo := func(name string) bool {
+		return strings.Contains(name, "test") || strings.Contains(name, "e2e") || strings.Contains(name, "fixture")
+	}
 	return supporting > 0 && (2*supporting > files || isCalledSo(file.Name.Name)) ||
 		supportsTests(file) && (importsAssertions(file) || isCalledSo(filepath.Base(Name(fset, file))))
 }

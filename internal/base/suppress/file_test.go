@@ -35,7 +35,7 @@ func TestFilesThatSupportTestsCountAsTests(t *testing.T) {
 
 func TestSupportIsToldByItsPackage(t *testing.T) {
 	const hook = `import "testing"; func Set(testing.TB) {}`
-	for pkg, want := range map[string]bool{"controller": false, "testutil": true} {
+	for pkg, want := range map[string]bool{"controller": false, "testutil": true, "fixtures": true} {
 		fset := token.NewFileSet()
 		var files []*ast.File
 		for i, body := range []string{hook, "", ""} {
