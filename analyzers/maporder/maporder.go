@@ -9,10 +9,12 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
+	"github.com/ctrlvet/ctrlvet/internal/check/declpass"
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -23,16 +25,17 @@ var Analyzer = rule.New(rule.Rule{
 	Name:     "maporder",
 	Doc:      doc,
 	Severity: rule.Warning,
-	Requires: enginepass.Requires,
+	Requires: declpass.Requires,
 	Run:      run,
 })
 
 func run(pass *analysis.Pass) {
+	index := declpass.Of(pass).Index
 	leaks := func(direct bool) func(*finding.Set, *flow.Func) {
 		return func(s *finding.Set, f *flow.Func) {
 			for _, leak := range s.Leaks(f) {
 				if direct == (leak.Origin.LastLocal() == leak.Origin) {
-					report(s, leak.Origin, leak.Event)
+					report(s, leak, s.FateOf(leak, index))
 				}
 			}
 		}
@@ -54,9 +57,13 @@ type remoteCause struct {
 	place  token.Position
 }
 
-func report(s *finding.Set, origin *flow.Trail, e *flow.Event) {
+func report(s *finding.Set, leak query.Leak, fate query.Fate) {
+	if fate.Use == query.OrderUnstored {
+		return
+	}
+	origin, e := leak.Origin, leak.Event
 	stand := origin.LastLocal()
-	found := finding.Finding{Pos: stand.Site.Pos, Trace: finding.From(origin).Into(e.Steps())}
+	found := finding.Finding{Pos: stand.Site.Pos, Misuse: stand.Innermost().Site, Trace: finding.From(origin).Into(e.Steps())}
 	found.Cause = fieldCause{finding.Inside[*ast.FuncDecl](s, found.Pos), s.Func, e.Note}
 	var subject string
 	if _, isCall := s.NodeAt(found.Pos).(*ast.CallExpr); isCall {
@@ -69,6 +76,39 @@ func report(s *finding.Set, origin *flow.Trail, e *flow.Event) {
 	} else {
 		return
 	}
-	found.Message = fmt.Sprintf("the order of %s is random and shows in %s, which then differs on each reconcile; sort it", subject, e.Note)
+	if fate.Request.IsValid() {
+		found.Trace = found.Trace.At(fate.Request, "this request then changes the cluster for nothing")
+	}
+	severity, outcome := grade(fate, e.Note)
+	found.Severity, found.Message = severity, fmt.Sprintf("the order of %s is random and shows in %s%s", subject, e.Note, outcome)
 	s.Add(found)
+}
+
+// grade returns the severity of a list that first shows in sink, and the end of its message.
+func grade(fate query.Fate, sink string) (rule.Severity, string) {
+	switch use := fate.Use; {
+	case use == query.OrderHashed && sink == model.InHash:
+		return rule.Warning, ", which then differs for the same input; sort it"
+	case use == query.OrderHashed:
+		return rule.Warning, " and in a hash, which then differs for the same input; sort it"
+	case use == query.OrderCompared:
+		return rule.Warning, ", so a comparison finds a change where there is none, and a request follows; sort it"
+	case use >= query.OrderUnseen && fate.InTemplate:
+		return rule.Warning, ", so writing the pod template again can restart the pods; sort it"
+	case use == query.OrderRewritten:
+		return rule.Warning, ", so writing the same data again can change the object; sort it"
+	case use == query.OrderUnseen && fate.InFixedSpec:
+		return rule.Note, "; a Pod or Job keeps the order that it is created with"
+	case use == query.OrderUnseen && fate.InStatusText:
+		return rule.Note, ", so the text may list the same facts in another order"
+	case use == query.OrderUnseen:
+		return rule.Warning, ", which can then differ each time it is built; sort it"
+	case use == query.OrderUnheard:
+		return rule.Note, "; the text may change, but the controller ignores status updates"
+	case use == query.OrderIgnored:
+		return rule.Note, "; it is written only after a comparison that ignores order"
+	case use == query.OrderKept:
+		return rule.Note, "; once stored, the order stays"
+	}
+	return rule.Note, "; this package only creates the object, which keeps that order"
 }

@@ -9,7 +9,7 @@ import (
 // although it may have generated copies: a reply, the options of a request, or a client's configuration.
 func IsStandalone(named *types.Named) bool {
 	name := TypeName(named)
-	isOptions := strings.HasPrefix(name, MetaV1+".") && strings.HasSuffix(name, "Options")
+	isOptions := strings.HasSuffix(name, "Options") && (strings.HasPrefix(name, MetaV1+".") || strings.HasPrefix(name, builtIn) && HasKind(named))
 	return isOptions ||
 		strings.HasPrefix(name, MetaV1+".Table") || strings.HasPrefix(name, MetaV1+".Status") || strings.HasPrefix(name, builtIn+"admission/") || strings.HasPrefix(name, "k8s.io/client-go/")
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
+// InHash is the note of an Exposed event for what is hashed.
+const InHash = "a hash"
+
 // InObject reports whether the field belongs to an object, or to a struct that may be inside one.
 func InObject(field *flow.Field) bool {
 	return field != nil && field.Owner.Has(API|Configuration) && !field.Owner.Has(List|Standalone)
@@ -19,7 +22,7 @@ func expose(f *flow.Func, place, v *flow.Value) {
 	if home := place.Object().Home; field == nil && home != nil {
 		field = home.Field()
 	}
-	if !InObject(field) {
+	if !InObject(field) || field.JSON == "-" || slices.ContainsFunc(place.Path(), func(outer *flow.Field) bool { return OfAPI(outer) && outer.JSON == "-" }) {
 		return
 	}
 	for _, shown := range append(hiddenIn(f, v), v) {

@@ -158,7 +158,7 @@ func (m modelled) showing(mark *flow.Value) *flow.Value {
 func (m modelled) noteCondition() {
 	for _, name := range []string{kube.MessageField, kube.ReasonField} {
 		text := m.Part(m.Args[1], &flow.Field{Name: name, Type: stringType})
-		if text.Kind == summary.Input && name == kube.MessageField || len(novelMarks(m.Func, text, m.Now())) > 0 {
+		if text.Kind == summary.Input && name == kube.MessageField || len(novelMarks(m.Func, text, m.Now())) > 0 || len(Disorder(m.Func, text, m.Now())) > 0 {
 			m.Emit(ConditionSet, m.Args[0], text, ConditionType(m.Func, m.Args[1]))
 		}
 	}

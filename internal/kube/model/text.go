@@ -68,7 +68,7 @@ func (m modelled) writeText() *flow.Value {
 	place := m.Address(writer, textField)
 	m.Set(place, m.Derive(flow.Mixed, stringType, append([]*flow.Value{m.Read(place)}, args...)...))
 	if writer.Type != nil && kube.IsHash(writer.Type.Name) {
-		m.EmitNote(Exposed, "a hash", m.Read(place))
+		m.EmitNote(Exposed, InHash, m.Read(place))
 	}
 	if writer.Root().Kind != summary.Fresh {
 		m.Acts()
@@ -85,7 +85,7 @@ func (m modelled) hash() *flow.Value {
 	if data.Type.Is(summary.Interface) {
 		data = m.Read(m.Address(data, textField))
 	}
-	m.EmitNote(Exposed, "a hash", data)
+	m.EmitNote(Exposed, InHash, data)
 	return nil
 }
 

@@ -9,7 +9,7 @@
 //	What was changed, and what sends it?                [HistoryOf], [MergePatches], [StaleUpdates], [DetachedWrites]
 //	What does a reconcile leave unsent, or send again?  [Package.UnsentChanges], [Package.Triggers]
 //	Do its results say what it means?                   [Package.IgnoredDelays], [Scope.SwallowedErrors]
-//	Where does the order of a map show?                 [Package.Leaks]
+//	Where does the order of a map show, and harm?       [Package.Leaks], [Package.FateOf]
 //	Is a fix safe?                                      flow.Stretch, [Package.IsSoleHolder]
 //	Where is this in the source, and who calls it?      [Package.NodeAt], [Package.FuncAt], [Package.CallsOf]
 //
@@ -52,6 +52,9 @@ type Package struct {
 	statusWritten map[string]bool
 	creations     map[string][]creation
 	repaired      map[route]bool
+
+	unordered map[token.Pos][]*flow.Func
+	fates     map[token.Pos]Fate
 }
 
 // NewPackage returns the Package of the records. Their library must still be able to read facts.

@@ -1,0 +1,361 @@
+package query
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query/decls"
+)
+
+// An OrderUse is something that a package does with a list in random order. Later ones outweigh earlier ones.
+type OrderUse int
+
+// The uses. From OrderUnseen on, two orders of one list may meet.
+const (
+	// OrderUnstored stays in a struct that becomes part of no object.
+	OrderUnstored OrderUse = iota
+	// OrderPassed leaves a function. Alone it counts as OrderUnseen.
+	OrderPassed
+	// OrderCreated is sent in a Create.
+	OrderCreated
+	// OrderKept is stored only while the field is empty, or as far as the field lacks it.
+	OrderKept
+	// OrderIgnored is stored only if a comparison that ignores order finds a difference.
+	OrderIgnored
+	// OrderUnheard is a status text whose change starts no reconcile.
+	OrderUnheard
+	// OrderUnseen goes to code whose requests are not in sight.
+	OrderUnseen
+	// OrderRewritten is sent for an existing object.
+	OrderRewritten
+	// OrderCompared decides a request by a comparison that minds order.
+	OrderCompared
+	// OrderHashed goes into a hash.
+	OrderHashed
+)
+
+// A Fate is what becomes of a list in random order, over all its uses in a package.
+type Fate struct {
+	Use OrderUse
+	// Request is the one that does the harm, if any.
+	Request token.Pos
+	// InTemplate is set if the list is in a workload's pod template, and InFixedSpec if in the spec of a Pod or a Job.
+	InTemplate, InFixedSpec bool
+	// InStatusText is set if it is in a message, or in another text of an object's status.
+	InStatusText bool
+}
+
+func (fate *Fate) add(use OrderUse, request token.Pos) {
+	if use > fate.Use {
+		fate.Use, fate.Request = use, request
+	}
+}
+
+// FateOf follows the list of a leak through the package.
+func (p *Package) FateOf(leak Leak, index *decls.Index) Fate {
+	origin := leak.Origin.LastLocal().Site.Pos
+	if fate, known := p.fates[origin]; known {
+		return fate
+	}
+	s := &fateSearch{Package: p, index: index, origin: origin}
+	for _, f := range p.holdersOfOrder()[origin] {
+		s.queue = append(s.queue, carrier{Func: f})
+	}
+	if len(s.queue) == 0 {
+		s.add(OrderUnseen, token.NoPos)
+	}
+	for i := 0; i < len(s.queue); i++ {
+		c := s.queue[i]
+		c.Reset()
+		done := c.Try(c.Left()/2, func() { s.follow(c) })
+		if c.Reset(); !done {
+			s.add(OrderUnseen, token.NoPos)
+		}
+	}
+	if s.Use == OrderPassed {
+		s.Use = OrderUnseen
+	}
+	p.fates[origin] = s.Fate
+	return s.Fate
+}
+
+// holdersOfOrder returns the functions outside tests that have a list, by the last local step of its origin.
+func (p *Package) holdersOfOrder() map[token.Pos][]*flow.Func {
+	if p.unordered != nil {
+		return p.unordered
+	}
+	p.unordered, p.fates = map[token.Pos][]*flow.Func{}, map[token.Pos]Fate{}
+	p.each(func(f *flow.Func) {
+		if !f.Tainted() || p.InTest(f.SSA.Pos()) {
+			return
+		}
+		for e := range f.All(model.Exposed, model.Requested, flow.Called, flow.Returned, flow.Write, model.ConditionSet) {
+			for _, arg := range e.Args {
+				for _, mark := range model.Disorder(f, arg, e.Time) {
+					if origin := mark.Trail.LastLocal().Site.Pos; !slices.Contains(p.unordered[origin], f) {
+						p.unordered[origin] = append(p.unordered[origin], f)
+					}
+				}
+			}
+		}
+	})
+	return p.unordered
+}
+
+// A carrier is a function that has the list: by its mark, or else somewhere in an input.
+type carrier struct {
+	*flow.Func
+	input *flow.Value
+	// guarded is set if it is called only after a comparison that ignores order.
+	guarded bool
+}
+
+type fateSearch struct {
+	*Package
+	Fate
+	index  *decls.Index
+	origin token.Pos
+	queue  []carrier
+	inText bool
+}
+
+// shows reports whether the list's order shows in v.
+func (s *fateSearch) shows(c carrier, v *flow.Value, time int) bool {
+	return s.search(c, v, time, false)
+}
+
+// touches also counts single elements, from which the list may be built again, and what closures capture.
+func (s *fateSearch) touches(c carrier, v *flow.Value, time int) bool {
+	return s.search(c, v, time, true)
+}
+
+func (s *fateSearch) search(c carrier, v *flow.Value, time int, loosely bool) (found bool) {
+	c.Walk(v, time, func(part *flow.Value) bool {
+		switch {
+		case c.input == nil && part.Marked(model.Unordered):
+			found = found || !part.Settled && part.Trail.LastLocal().Site.Pos == s.origin
+		case c.input != nil && part.Root() == c.input:
+			isName := part.Field() != nil && part.Field().Owner.Named(kube.ObjectMeta)
+			found = found || loosely || part == c.input || !part.Type.Scalar() || s.inText && part.Type.Is(summary.String) && !isName
+			return false
+		}
+		return !found && part.Kind != summary.Outcome && (flow.ShowsParts(part) || loosely && part.Kind == summary.Closure)
+	})
+	return found
+}
+
+func (s *fateSearch) follow(c carrier) {
+	for e := range c.All(model.Exposed) {
+		if s.shows(c, e.Args[0], e.Time) {
+			s.inText = s.inText || e.Args[0].Type.Is(summary.String)
+			s.InStatusText = s.InStatusText || strings.HasSuffix(e.Note, "."+kube.MessageField)
+			if _, byCall := e.Instr.(ssa.CallInstruction); e.Note == model.InHash {
+				s.add(OrderHashed, token.NoPos)
+			} else if byCall && e.Own() {
+				s.add(OrderPassed, token.NoPos) // a library stores it
+			}
+		}
+	}
+	blind, strict := s.comparisons(c)
+	for _, e := range c.Events {
+		switch e.Kind {
+		case flow.Write, flow.Foreign, model.ConditionSet:
+			s.stored(c, e)
+		case flow.Returned, flow.Keep, flow.Deferred:
+			if slices.ContainsFunc(e.Args, func(v *flow.Value) bool { return s.touches(c, v, e.Time) }) {
+				s.add(OrderPassed, token.NoPos)
+			}
+		case flow.Called:
+			s.called(c, e, blind)
+		case model.Requested:
+			s.requested(c, model.RequestOf(c.Func, e), blind, strict)
+		}
+	}
+}
+
+// comparisons lists the results of those that the list goes into, by whether they mind its order.
+func (s *fateSearch) comparisons(c carrier) (blind, strict []ssa.Value) {
+	for e := range c.All(flow.Called, flow.Compared) {
+		result, ok := e.Instr.(ssa.Value)
+		if !ok || len(e.Args) < 2 {
+			continue
+		}
+		regard := regardsOrder
+		if e.Kind == flow.Called {
+			regard = regardOf(e.Call)
+		} else if slices.ContainsFunc(e.Args, func(v *flow.Value) bool {
+			return !v.Type.Is(summary.String) || v.Kind == summary.Const || v.Kind == summary.Zero || v.Indexed() && c.input != nil
+		}) {
+			continue
+		}
+		if regard == comparesNothing || !slices.ContainsFunc(e.Args, func(v *flow.Value) bool { return s.shows(c, v, e.Time) }) {
+			continue
+		}
+		if regard == ignoresOrder {
+			blind = append(blind, result)
+		} else {
+			strict = append(strict, result)
+		}
+	}
+	return blind, strict
+}
+
+func (s *fateSearch) stored(c carrier, write *flow.Event) {
+	if !s.touches(c, storedBy(c.Func, write), write.Time) {
+		return
+	}
+	inTemplate := false
+	for place := range Outwards(write.Args[0]) {
+		if field := place.Field(); field != nil {
+			inTemplate = inTemplate || kube.IsPodTemplate(typeNameOf(field.Owner)) || kube.IsPodTemplate(typeNameOf(field.Type))
+			if !field.Owner.Has(model.Object) {
+				continue
+			}
+			s.add(OrderPassed, token.NoPos)
+			if c.input == nil && s.shows(c, storedBy(c.Func, write), write.Time) {
+				s.InStatusText = s.InStatusText || s.inText && field.Name == kube.StatusField
+				s.InFixedSpec = s.InFixedSpec || field.Name == kube.SpecField && kube.HasFixedSpec(field.Owner.Name)
+				s.InTemplate = s.InTemplate || inTemplate && kube.RollsPods(field.Owner.Name)
+			}
+		}
+	}
+	if write.Args[0].Root().Kind != summary.Fresh {
+		s.add(OrderPassed, token.NoPos)
+	}
+}
+
+func typeNameOf(t *flow.Type) string {
+	if t == nil {
+		return ""
+	}
+	return t.Name
+}
+
+func (s *fateSearch) called(c carrier, e *flow.Event, blind []ssa.Value) {
+	if _, builtin := e.Call.Instr.Common().Value.(*ssa.Builtin); builtin || s.library.Harmless(e.Call) {
+		return
+	}
+	callee := s.Record(e.Call.Code)
+	for i, arg := range e.Call.Args {
+		switch {
+		case !s.shows(c, arg, e.Time) && (!arg.Type.Has(model.Object) || len(s.storesInto(c, arg, e.Time, e.Cond)) == 0):
+			if !arg.Type.Scalar() && s.touches(c, arg, e.Time) {
+				s.add(OrderPassed, token.NoPos)
+			}
+		case callee != nil && i < len(callee.Inputs):
+			if next := (carrier{callee, callee.Inputs[i], c.guarded || decideAny(blind, e.Instr)}); !slices.Contains(s.queue, next) {
+				s.queue = append(s.queue, next)
+			}
+		case arg.Type.Has(model.Object) && (e.Call.Blind || e.Call.Summary != nil && e.Call.Summary.Acts) && !isRequest(c.Func, e):
+			s.add(OrderUnseen, token.NoPos)
+		default:
+			s.add(OrderPassed, token.NoPos)
+		}
+	}
+}
+
+// isRequest reports whether a call is one of a client, and not of a helper that may send copies as well.
+func isRequest(f *flow.Func, call *flow.Event) bool {
+	return f.Any(model.Requested, func(e *flow.Event) bool { return e.Instr == call.Instr && e.Own() })
+}
+
+func (s *fateSearch) requested(c carrier, r model.Request, blind, strict []ssa.Value) {
+	if r.Verb == model.Get {
+		return
+	}
+	unheard := s.inText && r.WritesStatus() && s.ignoresStatus(c.Func, r.Object.Type)
+	if !unheard && decideAny(strict, r.Instr) {
+		s.add(OrderCompared, r.Stand)
+	}
+	time := r.Time
+	if r.Verb == model.CreateOrUpdate {
+		time = c.Now() // its mutate function runs after the event
+	}
+	stores := s.storesInto(c, r.Object, time, r.Cond)
+	if r.Verb == model.Delete || len(stores) == 0 && !s.shows(c, r.Object, time) {
+		return
+	}
+	if call := CallOf(c.Func, r.Event); !r.Own() && call != nil && s.Record(call.Code) != nil {
+		s.add(OrderPassed, token.NoPos)
+		return // the callee is followed, and knows its own guards
+	}
+	all := func(test func(*flow.Event) bool) bool {
+		return len(stores) > 0 && !slices.ContainsFunc(stores, func(e *flow.Event) bool { return !test(e) })
+	}
+	switch {
+	case r.Verb == model.Create:
+		s.add(OrderCreated, token.NoPos)
+	case unheard:
+		s.add(OrderUnheard, token.NoPos)
+	case all(func(e *flow.Event) bool { return keepsStoredOrder(c.Func, e) }):
+		s.add(OrderKept, token.NoPos)
+	case c.guarded || decideAny(blind, r.Instr) || all(func(e *flow.Event) bool { return decideAny(blind, e.Instr) }):
+		s.add(OrderIgnored, token.NoPos)
+	case r.WritesStatus() && all(func(e *flow.Event) bool { return isInSpec(r.Object, e) }):
+		s.add(OrderPassed, token.NoPos)
+	default:
+		s.add(OrderRewritten, r.Stand)
+	}
+}
+
+// storesInto lists the writes of the list below an object. Those through an index or into a condition don't show in the object's value.
+func (s *fateSearch) storesInto(c carrier, object *flow.Value, before int, under flow.Cond) (stores []*flow.Event) {
+	for _, e := range flow.During(c.Events, 0, before) {
+		if e.Kind != flow.Write && e.Kind != model.ConditionSet {
+			continue
+		}
+		if slices.Contains(slices.Collect(Outwards(e.Args[0])), object) && s.shows(c, storedBy(c.Func, e), e.Time) && c.Overlap(e.Cond, under) {
+			stores = append(stores, e)
+		}
+	}
+	return stores
+}
+
+func storedBy(f *flow.Func, e *flow.Event) *flow.Value {
+	if e.Kind == model.ConditionSet {
+		return e.Args[1]
+	}
+	return f.Stored(e)
+}
+
+func isInSpec(object *flow.Value, write *flow.Event) bool {
+	change, ok := changeTo(object, write)
+	return ok && change.In(kube.SpecField)
+}
+
+// ignoresStatus reports whether the controllers that run a function watch a kind only for new generations.
+func (s *fateSearch) ignoresStatus(writer *flow.Func, kind *flow.Type) (ignores bool) {
+	callers := []*flow.Func{writer}
+	for i := 0; i < len(callers); i++ {
+		f := callers[i]
+		for _, call := range s.CallsOf(f.SSA) {
+			if !slices.Contains(callers, call.Func) {
+				callers = append(callers, call.Func)
+			}
+		}
+		if !s.IsReconcile(f) {
+			continue
+		}
+		c := s.controllerOf(f, s.index)
+		if c == nil {
+			continue
+		}
+		for _, w := range c.watches {
+			if !kind.Named(w.Kind) {
+				continue
+			}
+			if c.passes(w, []string{kube.VersionField}) || !c.passes(w, []string{kube.GenerationField}) {
+				return false
+			}
+			ignores = true
+		}
+	}
+	return ignores
+}

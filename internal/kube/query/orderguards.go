@@ -1,0 +1,163 @@
+package query
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+)
+
+// A regard is what a comparison makes of the order of lists. Later ones outweigh earlier ones.
+type regard int
+
+const (
+	comparesNothing regard = iota
+	ignoresOrder
+	regardsOrder
+)
+
+// regardOf returns that of a library's comparison, or of one of the package's functions with a boolean result.
+func regardOf(call *flow.Call) regard {
+	if call.Callee != nil && kube.ComparesInOrder(call.Callee) {
+		return regardsOrder
+	}
+	return regardIn(call.Code, map[*ssa.Function]bool{})
+}
+
+func regardIn(fn *ssa.Function, seen map[*ssa.Function]bool) (found regard) {
+	if fn == nil || seen[fn] || fn.Signature.Results().Len() == 0 || !types.Identical(fn.Signature.Results().At(0).Type(), types.Typ[types.Bool]) {
+		return comparesNothing
+	}
+	seen[fn] = true
+	indexed := map[ssa.Value]ssa.Value{}
+	for _, block := range ssautil.Generic(fn).Blocks {
+		for _, instr := range block.Instrs {
+			switch instr := instr.(type) {
+			case *ssa.IndexAddr:
+				if _, constant := instr.Index.(*ssa.Const); constant {
+					continue
+				}
+				// One index into two lists pairs their elements by position.
+				if other := indexed[instr.Index]; other != nil && !isSameOperand(other, instr.X) {
+					found = regardsOrder
+				}
+				indexed[instr.Index], found = instr.X, max(found, ignoresOrder)
+			case *ssa.Call:
+				switch callee := ssautil.Callee(instr.Common()); {
+				case callee == nil:
+				case kube.SortsList(callee):
+					return ignoresOrder
+				case kube.OpOf(callee) == kube.EqualSets:
+					found = max(found, ignoresOrder)
+				case kube.ComparesInOrder(callee):
+					// In a loop it compares elements, and a map has no order.
+					if !leadsTo(block.Succs, block) && !slices.ContainsFunc(instr.Call.Args, isMap) {
+						found = regardsOrder
+					}
+					found = max(found, ignoresOrder)
+				default:
+					found = max(found, regardIn(instr.Call.StaticCallee(), seen))
+				}
+			}
+		}
+	}
+	return found
+}
+
+func isMap(v ssa.Value) bool {
+	if boxed, ok := v.(*ssa.MakeInterface); ok {
+		v = boxed.X
+	}
+	_, ok := v.Type().Underlying().(*types.Map)
+	return ok
+}
+
+// isSameOperand reports whether two values are read from one variable or field.
+func isSameOperand(a, b ssa.Value) bool {
+	switch a := a.(type) {
+	case *ssa.UnOp:
+		other, ok := b.(*ssa.UnOp)
+		return ok && isSameOperand(a.X, other.X)
+	case *ssa.FieldAddr:
+		other, ok := b.(*ssa.FieldAddr)
+		return ok && a.Field == other.Field && isSameOperand(a.X, other.X)
+	}
+	return a == b
+}
+
+// decideAny reports whether one of the results is tested by a branch of which only one arm goes on to an instruction.
+func decideAny(results []ssa.Value, instr ssa.Instruction) bool {
+	results = slices.Clone(results)
+	for i := 0; i < len(results); i++ {
+		for _, user := range *results[i].Referrers() {
+			switch user := user.(type) {
+			case *ssa.If:
+				// An arm that gets there only by another pass of a loop does not count.
+				branch := user.Block()
+				if leadsTo(branch.Succs[:1], instr.Block(), branch) != leadsTo(branch.Succs[1:], instr.Block(), branch) {
+					return true
+				}
+			case *ssa.Phi, *ssa.UnOp, *ssa.BinOp, *ssa.Extract:
+				if derived := user.(ssa.Value); !slices.Contains(results, derived) {
+					results = append(results, derived)
+				}
+			}
+		}
+	}
+	return false
+}
+
+// leadsTo reports whether a path leads from one of the blocks to the goal, and through none of those to avoid.
+func leadsTo(from []*ssa.BasicBlock, goal *ssa.BasicBlock, avoid ...*ssa.BasicBlock) bool {
+	seen := map[*ssa.BasicBlock]bool{}
+	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
+		if block := queue[0]; !seen[block] && !slices.Contains(avoid, block) {
+			if block == goal {
+				return true
+			}
+			seen[block], queue = true, append(queue, block.Succs...)
+		}
+	}
+	return false
+}
+
+// keepsStoredOrder reports whether a write sets a field only while it is empty, or appends what a search did not find in it.
+func keepsStoredOrder(f *flow.Func, write *flow.Event) bool {
+	start := write.Time
+	for loop := write.Loop; loop != nil; loop = loop.Parent {
+		start = loop.Start
+	}
+	place := write.Args[0]
+	stored := f.Narrow(f.Load(place, start), write.Cond)
+	if root := stored.Root().Kind; stored.Kind != summary.Part || root != summary.Input && root != summary.Mark {
+		return false
+	}
+	if f.Implies(write.Cond, f.Empty(stored, start)) || stored.Type.Nilable() && f.Implies(write.Cond, f.Nil(stored)) {
+		return true
+	}
+	isStored := func(v *flow.Value) (found bool) {
+		f.Walk(v, write.Time, func(part *flow.Value) bool {
+			found = found || part.Within(stored)
+			return !found
+		})
+		return found
+	}
+	if write.Loop == nil || !stored.Type.Is(summary.Slice) || !isStored(write.Args[1]) {
+		return false
+	}
+	return slices.ContainsFunc(flow.During(f.Events, start, write.Time), func(e *flow.Event) bool {
+		result, ok := e.Instr.(ssa.Value)
+		if !ok || e.Kind != flow.Called && e.Kind != flow.Compared || !slices.ContainsFunc(e.Args, isStored) {
+			return false
+		}
+		// The result of a search that is written out reaches the branch through a flag.
+		test, written := result.(*ssa.BinOp)
+		return written && test.Op == token.EQL && e.Loop != write.Loop || decideAny([]ssa.Value{result}, write.Instr)
+	})
+}
