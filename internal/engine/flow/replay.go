@@ -28,8 +28,8 @@ type replayer struct {
 	atomConds map[int]Cond
 	earlier   *repeatedCall
 	// blind is set if what a callback does must stay unknown.
-	blind  bool
-	spared []*Value
+	blind, writesLater bool
+	spared             []*Value
 }
 
 func (f *Func) newReplayer(s *summary.Summary, call *Call) *replayer {
@@ -61,7 +61,7 @@ func (f *Func) replay(s *summary.Summary, call *Call) *Value {
 	}
 	// What the callee writes after a callback rests on what it read before.
 	if i := slices.IndexFunc(s.Steps, func(step summary.Step) bool { return step.Kind == invoke.name }); i >= 0 {
-		r.blind = slices.ContainsFunc(s.Steps[i:], func(step summary.Step) bool { return step.Kind == Write.name })
+		r.writesLater = slices.ContainsFunc(s.Steps[i:], func(step summary.Step) bool { return step.Kind == Write.name })
 	}
 	for i := range s.Steps {
 		r.step(&s.Steps[i])
@@ -155,7 +155,9 @@ func (r *replayer) invoke(step *summary.Step, fn *Value) {
 		r.invoking++
 		call := &Call{Target: target, Args: args, Signature: signature}
 		call.Instr, _ = r.instr.(ssa.CallInstruction)
+		start := r.Now()
 		result := r.dispatch(call, false)
+		r.blind = r.blind || r.writesLater && slices.ContainsFunc(During(r.Events, start, r.Now()), changesObject)
 		r.invoking--
 		if signature.Results().Len() == 1 {
 			result = r.Record(r.Unknown(nil), []*Field{Nth(0)}, result)
@@ -169,6 +171,15 @@ func (r *replayer) invoke(step *summary.Step, fn *Value) {
 		r.Havoc(fn)
 		r.blind = true
 	}
+}
+
+// changesObject reports whether an event may change an object or a variable.
+func changesObject(e *Event) bool {
+	if e.Kind != Havoc {
+		return e.Kind == Write || e.Kind == Quiet || e.Kind == Foreign || e.Kind == Hidden || e.Kind == invoke
+	}
+	place := e.Args[0]
+	return place.Type == nil || place.Type.Has(^summary.Traits(0)) || place.Root().Type.Has(^summary.Traits(0)) || place.Root().Kind == summary.Fresh || place.Type.Is(summary.Map)
 }
 
 // spareElements blurs the elements of a table that the callee's loop has not come to.

@@ -68,7 +68,7 @@ func (m modelled) readsCache() bool {
 // operandType returns the type of an argument before it was put in an interface, as far as the call shows.
 func (m modelled) operandType(arg int) types.Type {
 	// A function that a library calls has the library's instruction.
-	if m.Instr == nil || ssautil.Callee(m.Instr.Common()) != m.Callee {
+	if m.Instr == nil || ssautil.Callee(m.Instr.Common()) != m.Callee || arg < len(m.Args)-len(m.Instr.Common().Args) {
 		return m.argType(arg)
 	}
 	operands := m.Instr.Common().Args
