@@ -35,7 +35,7 @@ var Analyzer = rule.New(rule.Rule{
 const metadata = "metadata"
 
 func check(s *finding.Set, f *flow.Func) {
-	for _, w := range sharing.Writes(f) {
+	for _, w := range sharing.Writes(s.Package, f) {
 		report(s, w)
 	}
 }
@@ -64,9 +64,20 @@ func report(s *finding.Set, w sharing.Write) {
 	if len(names) > 2 {
 		all = "all"
 	}
+	var severity rule.Severity
+	outcome := "so this write changes " + all
+	switch w.Harm {
+	case sharing.Unseen:
+		severity, outcome = rule.Note, outcome+", though the first is in a private copy that is not read or saved again"
+	case sharing.Repeated:
+		severity, outcome = rule.Note, "though this call only writes again what an earlier one has written"
+	case sharing.ExtraMetadata:
+		severity, outcome = rule.Note, "so what is meant for the template also shows in the metadata outside it"
+	case sharing.Seen:
+	}
 	s.Add(finding.Finding{
-		Pos: stand(s, w.Event), Category: category, Cause: w.Map, Trace: trace.Into(w.Trail),
-		Message: fmt.Sprintf("%s and %s are one map, so this write changes %s; give each its own copy", strings.Join(names[:len(names)-1], ", "), names[len(names)-1], all),
+		Pos: stand(s, w.Event), Category: category, Severity: severity, Cause: w.Map, Trace: trace.Into(w.Trail),
+		Message: fmt.Sprintf("%s and %s are one map, %s; give each its own copy", strings.Join(names[:len(names)-1], ", "), names[len(names)-1], outcome),
 	})
 }
 

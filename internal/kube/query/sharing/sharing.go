@@ -16,6 +16,7 @@ type Write struct {
 	Holders []Holder
 	// OnlyMetadata is set if it changes only labels or annotations besides the field that it names.
 	OnlyMetadata bool
+	Harm         Harm
 }
 
 // A Holder is one of those fields. Pos is where it gets the map, and is invalid for the one that the map came in.
@@ -25,7 +26,7 @@ type Holder struct {
 }
 
 // Writes lists those of a function.
-func Writes(f *flow.Func) (found []Write) {
+func Writes(p *query.Package, f *flow.Func) (found []Write) {
 	var stores *stores
 	for e := range f.All(flow.Write) {
 		m := query.WrittenMap(e)
@@ -40,7 +41,7 @@ func Writes(f *flow.Func) (found []Write) {
 		if len(holders) < 2 || w.keepsEntry() || w.areVersions(holders) || w.judgedInCallee(holders) {
 			continue
 		}
-		shared := Write{Event: e, Map: m, OnlyMetadata: w.spillsIntoMetadata(holders)}
+		shared := Write{Event: e, Map: m, OnlyMetadata: w.spillsIntoMetadata(holders), Harm: w.harm(p, stores, holders)}
 		for _, h := range holders {
 			shared.Holders = append(shared.Holders, Holder{h.last().nameWhere(f, e.Cond), h.pos})
 		}

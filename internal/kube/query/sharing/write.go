@@ -85,7 +85,7 @@ func (w write) holds(h *holder, under flow.Cond) flow.Cond {
 		if home := w.m.Home; home != nil && len(home.Writes()) > 0 && model.Spell(home.Path()) == model.Spell(w.m.Path()) {
 			return holding(w.f, home, w.m, w.Time, under)
 		}
-		return under
+		return sourceOf(w.f, w.m).keeps(w.Time, under)
 	case h.event != nil && h.event.Time > w.Time:
 		return bdd.False
 	case h.event != nil:
