@@ -77,7 +77,7 @@ func report(s *finding.Set, leak query.Leak, fate query.Fate) {
 		return
 	}
 	if fate.Request.IsValid() {
-		found.Trace = found.Trace.At(fate.Request, "this request then changes the cluster for nothing")
+		found.Trace = found.Trace.At(fate.Request, "this request can then change the cluster for nothing")
 	}
 	severity, outcome := grade(fate, e.Note)
 	found.Severity, found.Message = severity, fmt.Sprintf("the order of %s is random and shows in %s%s", subject, e.Note, outcome)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 	"strings"
@@ -113,8 +114,8 @@ func (p *Package) holdersOfOrder() map[token.Pos][]*flow.Func {
 type carrier struct {
 	*flow.Func
 	input *flow.Value
-	// guarded is set if it is called only after a comparison that ignores order.
-	guarded bool
+	// update is what an update amounts to after the callers' guards, if they have any.
+	update OrderUse
 }
 
 type fateSearch struct {
@@ -250,7 +251,7 @@ func (s *fateSearch) called(c carrier, e *flow.Event, blind []ssa.Value) {
 				s.add(OrderPassed, token.NoPos)
 			}
 		case callee != nil && i < len(callee.Inputs):
-			if next := (carrier{callee, callee.Inputs[i], c.guarded || decideAny(blind, e.Instr)}); !slices.Contains(s.queue, next) {
+			if next := (carrier{callee, callee.Inputs[i], updateAfter(c, e, s.storesInto(c, arg, e.Time, e.Cond), blind)}); !slices.Contains(s.queue, next) {
 				s.queue = append(s.queue, next)
 			}
 		case arg.Type.Has(model.Object) && (e.Call.Blind || e.Call.Summary != nil && e.Call.Summary.Acts) && !isRequest(c.Func, e):
@@ -286,23 +287,36 @@ func (s *fateSearch) requested(c carrier, r model.Request, blind, strict []ssa.V
 		s.add(OrderPassed, token.NoPos)
 		return // the callee is followed, and knows its own guards
 	}
-	all := func(test func(*flow.Event) bool) bool {
-		return len(stores) > 0 && !slices.ContainsFunc(stores, func(e *flow.Event) bool { return !test(e) })
-	}
 	switch {
 	case r.Verb == model.Create:
 		s.add(OrderCreated, token.NoPos)
 	case unheard:
 		s.add(OrderUnheard, token.NoPos)
-	case all(func(e *flow.Event) bool { return keepsStoredOrder(c.Func, e) }):
-		s.add(OrderKept, token.NoPos)
-	case c.guarded || decideAny(blind, r.Instr) || all(func(e *flow.Event) bool { return decideAny(blind, e.Instr) }):
-		s.add(OrderIgnored, token.NoPos)
-	case r.WritesStatus() && all(func(e *flow.Event) bool { return isInSpec(r.Object, e) }):
+	case r.WritesStatus() && holdsForAll(stores, func(e *flow.Event) bool { return isInSpec(r.Object, e) }):
 		s.add(OrderPassed, token.NoPos)
 	default:
-		s.add(OrderRewritten, r.Stand)
+		if use := updateAfter(c, r.Event, stores, blind); use != OrderRewritten {
+			s.add(use, token.NoPos)
+		} else {
+			s.add(use, r.Stand)
+		}
 	}
+}
+
+// updateAfter returns what it amounts to if an event updates the object that the stores have given the list.
+func updateAfter(c carrier, e *flow.Event, stores []*flow.Event, blind []ssa.Value) OrderUse {
+	switch {
+	case holdsForAll(stores, func(store *flow.Event) bool { return keepsStoredOrder(c.Func, store) }):
+		return OrderKept
+	case decideAny(blind, e.Instr) || holdsForAll(stores, func(store *flow.Event) bool { return decideAny(blind, store.Instr) }):
+		return OrderIgnored
+	}
+	return cmp.Or(c.update, OrderRewritten)
+}
+
+// holdsForAll reports whether there are stores, and each passes a test.
+func holdsForAll(stores []*flow.Event, test func(*flow.Event) bool) bool {
+	return len(stores) > 0 && !slices.ContainsFunc(stores, func(e *flow.Event) bool { return !test(e) })
 }
 
 // storesInto lists the writes of the list below an object. Those through an index or into a condition don't show in the object's value.

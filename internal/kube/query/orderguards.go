@@ -151,7 +151,11 @@ func keepsStoredOrder(f *flow.Func, write *flow.Event) bool {
 	if write.Loop == nil || !stored.Type.Is(summary.Slice) || !isStored(write.Args[1]) {
 		return false
 	}
-	return slices.ContainsFunc(flow.During(f.Events, start, write.Time), func(e *flow.Event) bool {
+	inSet := f.Any(flow.MapWrite, func(e *flow.Event) bool {
+		insert, ok := e.Instr.(*ssa.MapUpdate)
+		return ok && f.ValueOf(insert.Key) != nil && isStored(f.ValueOf(insert.Key)) && decideAny(lookupsIn(insert.Map), write.Instr)
+	})
+	return inSet || slices.ContainsFunc(flow.During(f.Events, start, write.Time), func(e *flow.Event) bool {
 		result, ok := e.Instr.(ssa.Value)
 		if !ok || e.Kind != flow.Called && e.Kind != flow.Compared || !slices.ContainsFunc(e.Args, isStored) {
 			return false
@@ -160,4 +164,15 @@ func keepsStoredOrder(f *flow.Func, write *flow.Event) bool {
 		test, written := result.(*ssa.BinOp)
 		return written && test.Op == token.EQL && e.Loop != write.Loop || decideAny([]ssa.Value{result}, write.Instr)
 	})
+}
+
+func lookupsIn(m ssa.Value) (lookups []ssa.Value) {
+	if made, ok := m.(*ssa.MakeMap); ok {
+		for _, user := range *made.Referrers() {
+			if lookup, ok := user.(*ssa.Lookup); ok {
+				lookups = append(lookups, lookup)
+			}
+		}
+	}
+	return lookups
 }
