@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
+	"github.com/ctrlvet/ctrlvet/internal/kube/query"
 )
 
 //go:embed doc.md
@@ -23,7 +24,7 @@ var Analyzer = rule.New(rule.Rule{
 	Name:       "notfound",
 	Doc:        doc,
 	Severity:   rule.Warning,
-	Categories: []rule.Category{{Name: get}, {Name: write}, {Name: deleted}, {Name: flattened}, {Name: other, OptIn: true}},
+	Categories: []rule.Category{{Name: get}, {Name: write}, {Name: deleted}, {Name: flattened}, {Name: other, OptIn: true, Severity: rule.Note}},
 	Requires:   enginepass.Requires,
 	Run:        run,
 })
@@ -53,9 +54,15 @@ func checkTests(s *finding.Set, f *flow.Func) {
 			if found.Flattened != nil && !slices.ContainsFunc(all, func(visible model.NotFound) bool {
 				return visible.Flattened == nil && visible.Origin.Trail.Site == found.Origin.Trail.Site && visible.Origin.Trail.Innermost().Site != found.Origin.Trail.Innermost().Site
 			}) {
+				severity, outcome := rule.Warning, "so a missing object is never handled as such"
+				if query.FailsEitherWay(f, e, found) {
+					severity, outcome = rule.Note, "though both branches only fail"
+				} else if !s.Recurs(f, found) {
+					severity, outcome = rule.Note, "but that matters only if the object goes after it was read"
+				}
 				s.Add(finding.Finding{
-					Pos: e.Stand, Category: flattened,
-					Message: fmt.Sprintf("%s can't recognise the NotFound of %s, which has lost its identity; wrap it with %%w or give the wrapper an Unwrap method", s.CallName(e.Stand), found.Verb),
+					Pos: e.Stand, Category: flattened, Severity: severity,
+					Message: fmt.Sprintf("%s can't recognise the NotFound of %s, which has lost its identity, %s; wrap it with %%w or give the wrapper an Unwrap method", s.CallName(e.Stand), found.Verb, outcome),
 					Trace:   finding.From(found.Origin.Trail).From(found.Flattened.Trail).Into(e.Trail),
 				})
 			}

@@ -21,6 +21,8 @@ import (
 type escape struct {
 	model.NotFound
 	category string
+	// harm says what lasts, and is empty if the next pass heals it.
+	harm string
 }
 
 func checkReturns(s *finding.Set, r *query.Reconciler) {
@@ -73,12 +75,12 @@ func requestOf(r *query.Reconciler, e escape) request {
 func escapesByPlace(s *finding.Set, r *query.Reconciler, returned *flow.Event, all []model.NotFound) map[token.Pos][]escape {
 	byPlace := map[token.Pos][]escape{}
 	for _, found := range all {
-		if found.Unexamined(r.Func) == bdd.False {
+		if found.Unexamined(r.Func) == bdd.False || r.IsFiltered(found) {
 			continue
 		}
 		if category := categoryOf(r, found); category != "" && rule.Enabled(s.Pass, category) {
 			pos := r.StandOf(found, returned)
-			byPlace[pos] = append(byPlace[pos], escape{found, category})
+			byPlace[pos] = append(byPlace[pos], escape{found, category, harmOf(s, r, found, category)})
 		}
 	}
 	order := []string{get, write, deleted, other}
@@ -98,28 +100,61 @@ func (e escape) remoteness() int {
 	return e.Origin.Trail.Len()
 }
 
-// describe words the first of the escapes at one place.
+// harmOf says what lasts of a returned NotFound, or returns "" if it heals.
+func harmOf(s *finding.Set, r *query.Reconciler, found model.NotFound, category string) string {
+	switch {
+	case category == other:
+		return ""
+	case r.Recurs(found):
+		if category != deleted {
+			return "so a deleted object is retried for ever"
+		}
+		if r.KeepsFinalizer(found) {
+			return "so it is retried for ever and the finalizer stays"
+		}
+		return "so each retry fails at the same Delete while the object is gone"
+	case s.IsInverted(found):
+		return "while an inverted test drops the request's other errors"
+	case category == deleted && !r.Concerns(found):
+		if phase, ok := r.FinalPhase(found); ok {
+			return fmt.Sprintf("so the status says %q, which no retry changes", phase)
+		}
+	}
+	return ""
+}
+
+// describe words the first of the escapes at one place that does lasting harm, or else the first. That one gives the category in any case.
 func describe(s *finding.Set, pos token.Pos, escapes []escape) finding.Finding {
-	first := escapes[0]
-	found := finding.Finding{Pos: pos, Category: first.category, Cause: first.Origin}
+	found := finding.Finding{Pos: pos, Category: escapes[0].category, Cause: escapes[0].Origin}
 	if statement := finding.Inside[ast.Stmt](s, pos); statement != nil {
 		found.Node = statement
 	}
 	for _, e := range escapes {
 		found.Trace = found.Trace.From(e.Origin.Trail)
 	}
-	remedy := "ignore NotFound in the returned error"
-	if first.Flattened != nil && first.category != deleted {
-		remedy = "ignore NotFound before the error loses its identity"
-		found.Trace = found.Trace.From(first.Flattened.Trail)
+	worst := escapes[max(0, slices.IndexFunc(escapes, func(e escape) bool { return e.harm != "" }))]
+	// A directive at a helper's request must not hide what other requests let escape here.
+	if request := worst.Origin.Trail.Innermost(); request != worst.Origin.Trail && !slices.ContainsFunc(escapes, func(e escape) bool {
+		return e.category != other && e.Origin.Trail.Innermost().Site != request.Site
+	}) {
+		found.Misuse = request.Site
 	}
-	switch first.category {
+	remedy := "ignore NotFound in the returned error"
+	if worst.Flattened != nil && worst.category != deleted {
+		remedy = "ignore NotFound before the error loses its identity"
+		found.Trace = found.Trace.From(worst.Flattened.Trail)
+	}
+	outcome := worst.harm
+	if worst.harm == "" {
+		found.Severity, outcome = rule.Note, "which costs a logged error and a retry"
+	}
+	switch worst.category {
 	case get:
-		found.Message = "the NotFound of a Get of the reconciled object is returned, so a deleted object is retried with backoff; " + remedy
+		found.Message = fmt.Sprintf("the NotFound of a Get of the reconciled object is returned, %s; %s", outcome, remedy)
 	case write:
-		found.Message = fmt.Sprintf("the NotFound of %s on the reconciled object is returned, so its deletion counts as a failure; %s", first.Verb, remedy)
+		found.Message = fmt.Sprintf("the NotFound of %s on the reconciled object is returned, %s; %s", worst.Verb, outcome, remedy)
 	case deleted:
-		found.Message = "the NotFound of a Delete is returned, although gone is what was asked for; ignore NotFound at the Delete"
+		found.Message = fmt.Sprintf("the NotFound of a Delete is returned, %s; ignore NotFound at the Delete", outcome)
 	case other:
 		found.Message = "the NotFound of a Get of another object is returned, and is retried with backoff until that exists; handle it if it may be missing"
 	}

@@ -51,6 +51,7 @@ const (
 	Errorf
 	FlatErrorf // takes a format, and never wraps
 	WrapError  // returns nil for nil
+	Unwrap     // returns an error inside its argument
 	JoinErrors
 	FirstSet   // returns its first argument that is not zero
 	Aggregate  // joins errors so that errors.As can't see them

@@ -13,7 +13,9 @@ import (
 func (m modelled) joined() (causes []flow.Case, failed flow.Cond) {
 	for i, arg := range m.Args {
 		if _, isSlice := m.argType(i).Underlying().(*types.Slice); !isSlice {
-			arg = unlisted(m.Func, arg)
+			if arg = unlisted(m.Func, arg); m.resultType(0).Named(kube.ErrorList) {
+				arg = withoutEmptyList(m.Func, arg)
+			}
 			causes, failed = append(causes, always(arg)...), m.Or(failed, m.Nil(arg).Not())
 			continue
 		}
@@ -78,6 +80,17 @@ func unlisted(f *flow.Func, v *flow.Value) *flow.Value {
 		return f.Choice(f.Nil(v), f.Zero(errorType, nil), f.Part(v, listedField))
 	}
 	return v
+}
+
+// withoutEmptyList returns nil where err is a list without errors, which is not nil as an interface.
+func withoutEmptyList(f *flow.Func, err *flow.Value) *flow.Value {
+	result := err
+	for _, c := range f.Cases(err, f.Path()) {
+		if c.Value.Kind == summary.Record && len(c.Value.Fields) == 1 && c.Value.Fields[0].Name == listedField.Name {
+			result = f.Choice(c.Cond, f.Zero(errorType, nil), result)
+		}
+	}
+	return result
 }
 
 func (m modelled) aggregate() *flow.Value {

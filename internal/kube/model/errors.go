@@ -65,8 +65,14 @@ func (m modelled) errorUnless(ok flow.Cond) *flow.Value {
 }
 
 func (m modelled) notFound(verb string, k key, typeName *flow.Value, patch ...*flow.Value) *flow.Value {
+	if verb == Delete && typeName.Kind == summary.Unknown && m.servedKind() != "" {
+		typeName = m.String(m.servedKind())
+	}
 	mark := m.Mark(notFoundMark, pointerType, m.Here("%s fails with NotFound if the object is gone", verb), append([]*flow.Value{k.name, typeName, k.namespace}, patch...)...)
 	mark.Text = verb
+	if m.followsRead(NotFound{Name: k.name, Type: typeName, Cond: m.Path(), Origin: mark}) {
+		mark.Int = afterRead
+	}
 	return m.Record(m.Something(errorType), []*flow.Field{notFoundField}, mark)
 }
 
@@ -170,6 +176,12 @@ func (m modelled) wrapError() *flow.Value {
 	return m.Choice(m.Nil(m.Args[0]), m.Zero(errorType, nil), wrapped(m.Func, always(m.Args[0]), true, ""))
 }
 
+// unwrap takes a NotFound to lie at the bottom of its error, so that a test of the cause is one of the error.
+func (m modelled) unwrap() *flow.Value {
+	err := m.Args[0]
+	return m.Choice(m.Or(m.Nil(err), m.holdsNotFound(err)), err, m.Unknown(errorType))
+}
+
 func (m modelled) firstSet() *flow.Value {
 	args := m.spread()
 	if !m.resultType(0).Nilable() || len(args) == 0 || args[0].Type.Is(summary.Slice) {
@@ -187,7 +199,7 @@ func (l *Library) boxedError(f *flow.Func, v *flow.Value, from types.Type) *flow
 	owner := from
 	if kube.TypeName(from) == kube.ErrorList {
 		listed := unlisted(f, v)
-		return f.Choice(f.Nil(listed), f.Something(errorType), listed)
+		return f.Choice(f.Nil(listed), f.Record(f.Something(errorType), []*flow.Field{listedField}, f.Zero(errorType, nil)), listed)
 	}
 	if pointer, ok := core(from).(*types.Pointer); ok {
 		if owner = pointer.Elem(); v.Kind != summary.Fresh {

@@ -47,6 +47,7 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.Errorf:            quoting(modelled.errorf),
 	kube.FlatErrorf:        quoting(modelled.flatErrorf),
 	kube.WrapError:         quoting(modelled.wrapError),
+	kube.Unwrap:            modelled.unwrap,
 	kube.JoinErrors:        modelled.joinErrors,
 	kube.FirstSet:          modelled.firstSet,
 	kube.Aggregate:         modelled.aggregate,

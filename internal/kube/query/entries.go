@@ -14,6 +14,8 @@ import (
 type entries struct {
 	// reconciled is the type that a reconciler's receiver is set up for.
 	reconciled map[string]string
+	// registered are the types of which a value is given to controller-runtime.
+	registered map[string]bool
 	pkg        *Package
 	// workers take keys from a queue, and followed are those and the functions between them and a sync function.
 	workers, followed []*flow.Func
@@ -29,6 +31,13 @@ func (n *entries) scan(f *flow.Func) {
 	for _, e := range f.Events {
 		if e.Kind != flow.Called || e.Call.Callee == nil {
 			continue
+		}
+		if setup := kube.SetupOf(e.Call.Callee); setup == kube.SetupComplete || setup == kube.SetupAdapter {
+			for _, arg := range e.Args {
+				if arg.Type != nil {
+					n.registered[arg.Type.Name] = true
+				}
+			}
 		}
 		switch callee := e.Call.Callee; {
 		case kube.NamesReconciled(callee) && f.SSA.Signature.Recv() != nil && e.Args[1].Type.Has(model.Object):
@@ -96,7 +105,7 @@ func usesQueue(f *flow.Func) bool {
 func (p *Package) Reconciler(f *flow.Func) *Reconciler {
 	n := p.entries
 	if n == nil {
-		n = &entries{pkg: p, reconciled: map[string]string{}, syncKeys: map[*ssa.Function]int{}}
+		n = &entries{pkg: p, reconciled: map[string]string{}, registered: map[string]bool{}, syncKeys: map[*ssa.Function]int{}}
 		p.entries = n
 		p.each(n.scan)
 		for _, worker := range n.workers {

@@ -39,7 +39,32 @@ func (r *Reconciler) byRequest(name *flow.Value, under flow.Cond) bool {
 		if r.request.Type.Has(model.Object) {
 			return c.Value.Root() != r.request || len(c.Value.Path()) != 2 || field.Name != model.NameField.Name
 		}
-		return keyIn(r.Func, c.Value, c.Cond) != r.request || field != nil && strings.EqualFold(field.Name, kube.NamespaceField)
+		return keyIn(r.Func, c.Value, c.Cond) != r.request || field != nil && strings.EqualFold(field.Name, kube.NamespaceField) || isReference(c.Value)
+	})
+}
+
+// isReference reports whether name is what an object says of another one.
+func isReference(name *flow.Value) bool {
+	path := name.Path()
+	i := slices.IndexFunc(path, func(field *flow.Field) bool { return field.Name == model.Meta.Name || field.Owner.Has(model.Object) })
+	return i >= 0 && (len(path) != i+2 || !isObjectName(name))
+}
+
+// IsFiltered reports whether the reconciler is a step of the package's own, whose callers all deal with a NotFound.
+func (r *Reconciler) IsFiltered(found model.NotFound) bool {
+	calls, recv := r.pkg.CallsOf(r.SSA), r.SSA.Signature.Recv()
+	if r.workers != nil || r.request.Type.Named(kube.Request) || len(calls) == 0 || recv == nil || r.pkg.entries.registered[kube.TypeName(recv.Type())] {
+		return false
+	}
+	return !slices.ContainsFunc(calls, func(call Site) bool {
+		f := call.Func
+		f.Reset()
+		holds := func(e *flow.Event) bool {
+			return len(e.Args) > 0 && slices.ContainsFunc(model.NotFounds(f, e.Args[len(e.Args)-1], e.Cond), func(outer model.NotFound) bool {
+				return outer.Origin.Trail.Innermost().Site == found.Origin.Trail.Innermost().Site
+			})
+		}
+		return !f.Any(model.Tested, holds) || f.Any(flow.Returned, holds)
 	})
 }
 
@@ -97,6 +122,16 @@ func (r *Reconciler) fetchedInto(call *flow.Event) string {
 func (r *Reconciler) Concerns(found model.NotFound) bool {
 	kind := r.Only(found.Type, found.Cond)
 	return kind != nil && kind.Kind == summary.Const && kind.Text == r.kind && r.byRequest(found.Name, found.Cond)
+}
+
+// Recurs reports whether each retry fails with the same NotFound.
+func (r *Reconciler) Recurs(found model.NotFound) bool {
+	if r.workers == nil && r.request.Type.Has(model.Object) && r.Concerns(found) {
+		return false // whoever hands over the object has just read it
+	}
+	// A queue keeps the object that it was given, however old.
+	queued := r.workers != nil && r.Concerns(found) && found.Verb == model.Get && !r.pkg.wasRead(r.Func, found) && found.Origin.Trail.Inner == nil
+	return queued || r.pkg.Recurs(r.Func, found)
 }
 
 // StandOf returns the place of the return, or for a deferred request that of the assignment to the result.

@@ -1,0 +1,85 @@
+package model
+
+import (
+	"go/types"
+
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
+	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+)
+
+// afterRead is the Int of a notFoundMark whose function has just found the object.
+const afterRead = 1
+
+// FollowsRead reports whether the function that makes the request only does so after its own Get has found the object.
+func (n NotFound) FollowsRead() bool { return n.Origin.Int == afterRead }
+
+// Kind returns the name of the object's type, or "" if that is not known.
+func (n NotFound) Kind(f *flow.Func) string {
+	if kind := f.Only(n.Type, n.Cond); kind != nil && kind.Kind == summary.Const {
+		return kind.Text
+	}
+	return ""
+}
+
+// ErrorOf returns the error that a call has returned, or nil if it has no such result.
+func ErrorOf(f *flow.Func, call *flow.Call) *flow.Value {
+	if call.Result == nil || !kube.ReturnsError(call.Signature) {
+		return nil
+	}
+	if results := call.Signature.Results().Len(); results > 1 {
+		return f.Part(call.Result, flow.Nth(results-1))
+	}
+	return call.Result
+}
+
+// FailsOtherwise returns the condition under which err is an error, but no NotFound.
+func FailsOtherwise(f *flow.Func, err *flow.Value) flow.Cond {
+	return f.And(f.Nil(err).Not(), f.Nil(f.Part(err, notFoundField)))
+}
+
+// Finds returns the paths on which a call gets the object of a later request, and does not fail with NotFound.
+func Finds(f *flow.Func, call *flow.Event, later NotFound) flow.Cond {
+	err := ErrorOf(f, call.Call)
+	if err == nil {
+		return bdd.False
+	}
+	gone := bdd.False
+	for _, get := range NotFounds(f, err, call.Cond) {
+		if get.Verb == Get && get.Origin != later.Origin && get.Kind(f) == later.Kind(f) && mayBeOneName(f, f.Only(get.Name, get.Cond), f.Only(later.Name, later.Cond)) {
+			gone = f.Or(gone, get.Cond)
+		}
+	}
+	if gone == bdd.False {
+		return bdd.False
+	}
+	return f.And(call.Cond, gone.Not())
+}
+
+// mayBeOneName compares two names by how they are made. Nil is one of several.
+func mayBeOneName(f *flow.Func, a, b *flow.Value) bool {
+	return a == nil || b == nil || a == b || a.Root().Kind == summary.Unknown || b.Root().Kind == summary.Unknown || f.ValueString(a) == f.ValueString(b)
+}
+
+// followsRead lets other packages know what they can't see in a summary.
+func (m modelled) followsRead(request NotFound) bool {
+	for e := range m.All(flow.Called) {
+		if e.Call != m.Call && e.Call.Summary == nil && e.Call.Callee != nil && e.Call.Callee.Name() == Get && m.Implies(request.Cond, Finds(m.Func, e, request)) {
+			return true
+		}
+	}
+	return false
+}
+
+// servedKind returns the name of the type that a generated client gets, which its Delete does not mention.
+func (m modelled) servedKind() string {
+	if m.Receiver == nil {
+		return ""
+	}
+	method, _, _ := types.LookupFieldOrMethod(m.Receiver, true, nil, Get)
+	if get, ok := method.(*types.Func); ok && get.Signature().Results().Len() == 2 {
+		return kube.TypeName(get.Signature().Results().At(0).Type())
+	}
+	return ""
+}
