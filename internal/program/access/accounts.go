@@ -193,7 +193,7 @@ func (f *Finder) weigh(w manifest.Workload, c manifest.Container, main Main) (we
 	isLargest := main.Program != nil && !slices.ContainsFunc(f.Mains, func(other Main) bool {
 		return other.Program != nil && len(other.Program.Needs) > len(main.Program.Needs)
 	})
-	if isLargest && (f.isOnlyProgram(main) || weight == 0 && hasWords(image, module)) && w.Kind != "Job" && w.Kind != "CronJob" && w.Kind != "Pod" {
+	if isLargest && (f.isOnlyProgram(main) || weight == 0 && (name == module || hasWords(image, module))) && w.Kind != "Job" && w.Kind != "CronJob" && w.Kind != "Pod" {
 		weight += byExclusion
 	}
 	return weight
@@ -216,6 +216,14 @@ func (f *Finder) suitsBetter(install *manifest.Install, w manifest.Workload, c m
 	theirs, ours := f.weigh(w, c, rival), f.weigh(w, c, main)
 	if rival.Program == nil || theirs == 0 || ours == 0 || max(theirs, ours)-min(theirs, ours) > byName {
 		return theirs > max(ours, byName)
+	}
+	// A workload named for agent-scheduler also has the names agent and scheduler in it.
+	if other, own := filepath.Base(rival.Dir), filepath.Base(main.Dir); other != own && (hasWords(other, own) || hasWords(own, other)) {
+		if len(other) < len(own) && hasWords(w.Name, own) {
+			return false
+		} else if len(other) > len(own) && hasWords(w.Name, other) {
+			return true
+		}
 	}
 	s := f.sourceOf(install, []string{cmp.Or(w.Account, "default")})
 	fit := func(p *wiring.Program, weight int) float64 { return share(s, p) + usedShare(s, p) + float64(weight)/10 }

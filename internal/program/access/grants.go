@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ type Source struct {
 	Main manifest.Position
 	// Doubts say why it may grant more.
 	Doubts []string
+
+	accounts []string
 }
 
 // Matches reports whether the rule names the resource, as the server compares them.
@@ -104,7 +107,7 @@ var (
 
 // sourceOf collects what an install grants the accounts. With none, all its roles count.
 func (f *Finder) sourceOf(install *manifest.Install, accounts []string) *Source {
-	s := &Source{Install: install, Doubts: slices.Clone(install.Doubts)}
+	s := &Source{Install: install, Doubts: slices.Clone(install.Doubts), accounts: accounts}
 	bindings := slices.DeleteFunc(slices.Clone(install.Bindings), func(b manifest.Binding) bool { return len(accounts) > 0 && !binds(b, accounts) })
 	if len(accounts) == 0 && len(bindings) == 0 {
 		for _, role := range install.Roles {
@@ -204,6 +207,9 @@ func (s *Source) LeavesOff(need wiring.Need) bool {
 		return false
 	}
 	for _, w := range s.Install.Workloads {
+		if len(s.accounts) > 0 && !slices.Contains(s.accounts, cmp.Or(w.Account, "default")) {
+			continue
+		}
 		for _, c := range w.Containers {
 			if strings.Contains(strings.Join(slices.Concat(c.Command, c.Args), " "), need.Flag) {
 				return false

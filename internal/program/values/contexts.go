@@ -15,6 +15,8 @@ type Context struct {
 	// Chain starts with the call, and goes on with the calls that lead to it.
 	Chain []*Node
 	Env   *Env
+	// Merged says that the answer still depends on callers, which are out of sight or past the bounds.
+	Merged bool
 }
 
 // Stand returns the outermost call, at which all that was asked for is known.
@@ -50,6 +52,7 @@ func (p *Program) Contexts(call *Node, ask func(*Env)) []Context {
 			}
 		}
 		if len(callers) == 0 {
+			c.Merged = fn != nil
 			found = append(found, c)
 		}
 	}

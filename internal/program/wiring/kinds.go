@@ -159,7 +159,9 @@ func (p *Program) groupsOfVersions(apiVersions []values.Value) (groups []string)
 
 // dynamicKinds finds the resource that was given to an accessor on the way to a dynamic client or generic informer.
 func (p *Program) dynamicKinds(clients []values.Value) (kinds []Kind) {
-	for _, accessor := range p.accessors(clients, "Resource", "ForResource") {
+	var accessors []values.Value
+	p.Aside(func() { accessors = p.accessors(clients, "Resource", "ForResource") })
+	for _, accessor := range accessors {
 		for _, gvr := range p.arg(accessor, 1) {
 			for _, pair := range p.groupAndName(gvr, kube.ResourceGroup, kube.ResourceName) {
 				kinds = addOnce(kinds, Kind{Resource: p.catalog.OfPlural(pair[0], pair[1]), Form: Unstructured})

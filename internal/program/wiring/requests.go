@@ -102,7 +102,10 @@ func (p *Program) readCall(n *values.Node) {
 		r.kinds = func(env *values.Env) ([]Kind, bool) {
 			kinds := []Kind{}
 			if n.Call.Kind == "" {
-				kinds = p.dynamicKinds(p.Receivers(n, env))
+				// Where the client comes from does not decide the kind.
+				var clients []values.Value
+				p.Aside(func() { clients = p.Receivers(n, env) })
+				kinds = p.dynamicKinds(clients)
 			} else if kind, ok := p.typedKind(n.Call.Kind); ok {
 				kinds = append(kinds, kind)
 			}
@@ -153,6 +156,10 @@ func (p *Program) follow(n *values.Node, r reader) {
 		counts = true
 		origins := p.origins(clients, 0)
 		kinds, _ := r.kinds(c.Env)
+		// Kinds that are pooled from all uses of a helper cannot be paired with one client.
+		if c.Merged && len(c.Chain) > 1 && len(kinds) > 1 && p.hasRemoteConfig {
+			origins = append(origins, origin{cluster: untraced})
+		}
 		switch {
 		case !slices.ContainsFunc(kinds, func(k Kind) bool { return k.Plural != "" }):
 			if cause == "" || !resolved {
