@@ -56,6 +56,7 @@ func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 			}
 		}
 	case flow.Returned:
+		noteReads(f, e)
 		classifyNils(f, e)
 	}
 }

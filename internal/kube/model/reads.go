@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
@@ -45,9 +46,10 @@ func Finds(f *flow.Func, call *flow.Event, later NotFound) flow.Cond {
 	if err == nil {
 		return bdd.False
 	}
-	gone := bdd.False
+	gone, name := bdd.False, f.Only(later.Name, later.Cond)
+	fills := name != nil && name.Root().Type.Has(Object) && later.Kind(f) == "" && slices.Contains(call.Args, name.Root())
 	for _, get := range NotFounds(f, err, call.Cond) {
-		if get.Verb == Get && get.Origin != later.Origin && get.Kind(f) == later.Kind(f) && mayBeOneName(f, f.Only(get.Name, get.Cond), f.Only(later.Name, later.Cond)) {
+		if get.Verb == Get && get.Origin != later.Origin && get.Kind(f) == later.Kind(f) && (fills || mayBeOneName(f, f.Only(get.Name, get.Cond), name)) {
 			gone = f.Or(gone, get.Cond)
 		}
 	}
@@ -64,12 +66,38 @@ func mayBeOneName(f *flow.Func, a, b *flow.Value) bool {
 
 // followsRead lets other packages know what they can't see in a summary.
 func (m modelled) followsRead(request NotFound) bool {
-	for e := range m.All(flow.Called) {
-		if e.Call != m.Call && e.Call.Summary == nil && e.Call.Callee != nil && e.Call.Callee.Name() == Get && m.Implies(request.Cond, Finds(m.Func, e, request)) {
-			return true
-		}
+	return request.Origin.Text != Get && slices.ContainsFunc(m.Args, m.isFetchedObject) || foundBefore(m.Func, request)
+}
+
+// isFetchedObject reports whether v is an object from the server on some paths, and on none one that was only built.
+func (m modelled) isFetchedObject(v *flow.Value) bool {
+	if !v.Type.Has(Object) || !v.Type.Is(summary.Pointer) {
+		return false
 	}
-	return false
+	uids := m.Sources(m.Read(m.Address(v, Meta, uidField)), m.Path())
+	return slices.ContainsFunc(uids, func(c flow.Case) bool { return c.Value.Root().Marked(Fetched) }) &&
+		!slices.ContainsFunc(uids, func(c flow.Case) bool { return c.Value.Kind == summary.Zero })
+}
+
+// foundBefore reports whether one earlier call has found the object on all paths to a request.
+func foundBefore(f *flow.Func, request NotFound) bool {
+	return slices.ContainsFunc(flow.During(f.Events, 0, request.Origin.Time), func(e *flow.Event) bool {
+		return e.Kind == flow.Called && e.Instr.Pos() != request.Origin.Trail.Site.Pos && f.Implies(request.Cond, Finds(f, e, request))
+	})
+}
+
+// noteReads marks the Deletes of its callees that a function only comes to after a read.
+func noteReads(f *flow.Func, returned *flow.Event) {
+	if !kube.ReturnsError(f.SSA.Signature) || len(returned.Args) == 0 {
+		return
+	}
+	f.Try(f.Left()/16, func() {
+		for _, found := range NotFounds(f, returned.Args[len(returned.Args)-1], returned.Cond) {
+			if found.Verb == Delete && !found.FollowsRead() && found.Origin.Trail.Inner != nil && foundBefore(f, found) {
+				found.Origin.Int = afterRead
+			}
+		}
+	})
 }
 
 // servedKind returns the name of the type that a generated client gets, which its Delete does not mention.
