@@ -265,7 +265,7 @@ func (l *stepList) write(e *Event, place *Value) {
 	if kind != Havoc {
 		args = append(args, l.value(e.Args[1], l.And(e.Cond, l.returns), 1))
 	}
-	if e.Loop != nil && place.indexed && kind != Havoc {
+	if e.Loop != nil && place.indexed && kind != Havoc && e.Note == "" {
 		e = new(*e)
 		e.Note = eachElement
 	}

@@ -34,6 +34,7 @@ func (l *Library) Observe(f *flow.Func, e *flow.Event) {
 	case flow.Compared:
 		noteStringData(f, e.Args)
 	case flow.Write:
+		l.noteHolder(e)
 		if place := e.Args[0]; !e.Repeat && (e.Own() || e.Loop != nil && f.Tainted()) {
 			expose(f, place, f.Stored(e))
 		}

@@ -11,7 +11,7 @@ import (
 
 // IsMeant reports whether the program makes a change that is pending at r for the server, and not for its own reading.
 func (h *History) IsMeant(change Change, r model.Request) bool {
-	return !h.buildsLiteral(change) && !h.buildsResult(change) && !h.isToInnerObject(change) && !h.carriesOver(change, r) &&
+	return !model.WrittenThroughOther(change.Event, change.Path[len(change.Path)-1]) && !h.buildsLiteral(change) && !h.buildsResult(change) && !h.isToInnerObject(change) && !h.carriesOver(change, r) &&
 		(change.In(kube.StatusField) || !h.fillsDefault(change))
 }
 
