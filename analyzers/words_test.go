@@ -10,13 +10,13 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// TestWords pins the message and the trace of each finding, in a file findings.golden for each directory of fixtures.
+// TestWords pins the severity, the message and the trace of each finding, in a file findings.golden for each directory of fixtures.
 func TestWords(t *testing.T) {
 	for _, m := range fixtures(t) {
 		words := map[string]string{}
 		for _, f := range m.Findings {
 			dir, file, _ := strings.Cut(m.relative(f.Pos.Filename), "/")
-			words[dir] += fmt.Sprintf("%s:%d:%d: %s: %s\n", file, f.Pos.Line, f.Pos.Column, label(f), f.Message)
+			words[dir] += fmt.Sprintf("%s:%d:%d: %s: %s: %s\n", file, f.Pos.Line, f.Pos.Column, label(f), f.Severity, f.Message)
 			for _, step := range f.Related {
 				place := strings.TrimPrefix(m.relative(step.Pos.Filename), dir+"/")
 				words[dir] += fmt.Sprintf("\t%s:%d:%d: %s\n", place, step.Pos.Line, step.Pos.Column, step.Message)
