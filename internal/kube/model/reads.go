@@ -47,9 +47,9 @@ func Finds(f *flow.Func, call *flow.Event, later NotFound) flow.Cond {
 		return bdd.False
 	}
 	gone, name := bdd.False, f.Only(later.Name, later.Cond)
-	fills := name != nil && name.Root().Type.Has(Object) && later.Kind(f) == "" && slices.Contains(call.Args, name.Root())
+	fills := name != nil && name.Root().Type.Has(Object) && slices.Contains(call.Args, name.Root())
 	for _, get := range NotFounds(f, err, call.Cond) {
-		if get.Verb == Get && get.Origin != later.Origin && get.Kind(f) == later.Kind(f) && (fills || mayBeOneName(f, f.Only(get.Name, get.Cond), name)) {
+		if get.Verb == Get && get.Origin != later.Origin && (fills && get.Kind(f) == "" || get.Kind(f) == later.Kind(f) && mayBeOneName(f, f.Only(get.Name, get.Cond), name)) {
 			gone = f.Or(gone, get.Cond)
 		}
 	}
@@ -82,8 +82,18 @@ func (m modelled) isFetchedObject(v *flow.Value) bool {
 // foundBefore reports whether one earlier call has found the object on all paths to a request.
 func foundBefore(f *flow.Func, request NotFound) bool {
 	return slices.ContainsFunc(flow.During(f.Events, 0, request.Origin.Time), func(e *flow.Event) bool {
-		return e.Kind == flow.Called && e.Instr.Pos() != request.Origin.Trail.Site.Pos && f.Implies(request.Cond, Finds(f, e, request))
+		return e.Kind == flow.Called && e.Instr.Pos() != request.Origin.Trail.Site.Pos && (f.Implies(request.Cond, Finds(f, e, request)) || decides(f, e, request))
 	})
+}
+
+// decides reports whether a call on the way to a request returns a verdict, and beside it the object that it has fetched.
+func decides(f *flow.Func, call *flow.Event, request NotFound) bool {
+	if call.Call.Summary == nil || call.Call.Result == nil || call.Call.Signature.Results().Len() < 2 || !f.ResultType(call.Call, 0).Scalar() {
+		return false
+	}
+	t := f.ResultType(call.Call, 1)
+	return t.Has(Object) && t.Name == request.Kind(f) && f.Implies(request.Cond, call.Cond) &&
+		slices.ContainsFunc(call.Call.Summary.Nodes, func(n summary.Node) bool { return n.Kind == summary.Mark && (n.Tag == Fetched || n.Tag == Cached) })
 }
 
 // noteReads marks the Deletes of its callees that a function only comes to after a read.
