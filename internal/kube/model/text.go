@@ -77,7 +77,10 @@ func (m modelled) writeText() *flow.Value {
 }
 
 func (m modelled) readText() *flow.Value {
-	return m.Derive(flow.Mixed, m.resultType(0), m.Read(m.Address(m.Args[0], textField)))
+	text := m.Derive(flow.Mixed, m.resultType(0), m.Read(m.Address(m.Args[0], textField)))
+	// It is no mere conversion, since an encoder may have written more.
+	text.Text = m.Name()
+	return text
 }
 
 func (m modelled) hash() *flow.Value {
