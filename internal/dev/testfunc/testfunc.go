@@ -28,10 +28,11 @@ type Case struct {
 // the preamble and can import the real libraries.
 func Check(t *testing.T, preamble string, cases []Case, show func(*flow.Func) string) {
 	t.Helper()
-	source := "package p\n" + preamble + "\n"
+	parts := []string{"package p", preamble}
 	for i, c := range cases {
-		source += strings.Replace(c.Source, "func F(", fmt.Sprintf("func F%d(", i), 1) + "\n"
+		parts = append(parts, strings.Replace(c.Source, "func F(", fmt.Sprintf("func F%d(", i), 1))
 	}
+	source := strings.Join(parts, "\n") + "\n"
 	var shown sync.Map
 	printer := &analysis.Analyzer{Name: "printer", Doc: "print", Requires: enginepass.Requires, Run: func(pass *analysis.Pass) (any, error) {
 		enginepass.Of(pass).Each(func(f *flow.Func) { shown.Store(f.SSA.Name(), show(f)) })
