@@ -34,8 +34,11 @@ var Analyzer = rule.New(rule.Rule{
 
 const held = "held"
 
+// maxFixes bounds those of one function, since each is proved against all of it.
+const maxFixes = 32
+
 func check(s *finding.Set, f *flow.Func) {
-	guarded := map[*flow.Value]flow.Cond{}
+	guarded, fixes := map[*flow.Value]flow.Cond{}, 0
 	for e := range f.All(flow.MapWrite) {
 		witnesses := slices.DeleteFunc(query.Nils(f, e), func(w query.Witness) bool {
 			return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) || s.SeenWithEntries(e, w)
@@ -68,7 +71,8 @@ func check(s *finding.Set, f *flow.Func) {
 			found.Category = held
 		}
 		// One guard serves the later writes to the same map on its paths.
-		if written != nil && !f.Implies(e.Cond, guarded[e.Args[0]]) {
+		if written != nil && fixes < maxFixes && !f.Implies(e.Cond, guarded[e.Args[0]]) {
+			fixes++
 			found.Fix = allocateFirst(s, written, e.Stand)
 			guarded[e.Args[0]] = f.Or(guarded[e.Args[0]], e.Cond)
 		}

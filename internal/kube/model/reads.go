@@ -80,10 +80,22 @@ func (m modelled) isFetchedObject(v *flow.Value) bool {
 }
 
 // foundBefore reports whether one earlier call has found the object on all paths to a request.
+// Past a bound it takes one to have, which makes the finding a note.
 func foundBefore(f *flow.Func, request NotFound) bool {
-	return slices.ContainsFunc(flow.During(f.Events, 0, request.Origin.Time), func(e *flow.Event) bool {
-		return e.Kind == flow.Called && e.Instr.Pos() != request.Origin.Trail.Site.Pos && (f.Implies(request.Cond, Finds(f, e, request)) || decides(f, e, request))
-	})
+	const maxFallibleCalls = 48
+	calls := 0
+	for _, e := range slices.Backward(flow.During(f.Events, 0, request.Origin.Time)) {
+		if e.Kind != flow.Called || e.Instr.Pos() == request.Origin.Trail.Site.Pos {
+			continue
+		}
+		if kube.ReturnsError(e.Call.Signature) {
+			calls++
+		}
+		if calls > maxFallibleCalls || f.Implies(request.Cond, Finds(f, e, request)) || decides(f, e, request) {
+			return true
+		}
+	}
+	return false
 }
 
 // decides reports whether a call on the way to a request returns a verdict, and beside it the object that it has fetched.
