@@ -28,17 +28,19 @@ var Analyzer = rule.New(rule.Rule{
 	Severity: rule.Error,
 	Categories: []rule.Category{
 		{Name: contradiction},
+		{Name: omitted, PartOf: optional},
 		{Name: tested, OptIn: true},
 		{Name: absent, OptIn: true},
 		{Name: optional, OptIn: true},
 		{Name: unset, OptIn: true},
 	},
 	Requires: enginepass.Requires,
-	Run:      func(pass *analysis.Pass) { finding.Check(pass, check) },
+	Run:      func(pass *analysis.Pass) { finding.Check(pass, check, checkOmitted) },
 })
 
 const (
 	contradiction = "contradiction"
+	omitted       = "omitted"
 	tested        = "tested"
 	absent        = "absent"
 	optional      = "optional"
@@ -48,13 +50,14 @@ const (
 func check(s *finding.Set, f *flow.Func) {
 	origins := rule.Enabled(s.Pass, absent) || rule.Enabled(s.Pass, optional) || rule.Enabled(s.Pass, unset)
 	for e := range f.All(flow.Deref) {
-		if e.Args[0].Type != nil && !e.Args[0].Type.Is(summary.Pointer) {
-			continue
-		}
-		if !checkTests(s, f, e) && origins {
+		if isOfPointer(e) && !checkTests(s, f, e) && origins {
 			checkOrigins(s, f, e)
 		}
 	}
+}
+
+func isOfPointer(e *flow.Event) bool {
+	return e.Args[0].Type == nil || e.Args[0].Type.Is(summary.Pointer)
 }
 
 func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
@@ -87,8 +90,10 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 			category, why = absent, "is nil when there is none"
 		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "" && w.Value.Type.Is(summary.Pointer) && !inEmptyObject(f, w, e):
 			category, why = unset, "has not been set"
-		case !w.Literal() && model.IsOptional(w.Value) && e.Note != model.Reported:
-			category, why = optional, "is optional"
+		case isOptional(w) && rule.Enabled(s.Pass, optional):
+			if addOptional(s, e, w); e.Note != model.Reported {
+				return
+			}
 		}
 		if category != "" && rule.Enabled(s.Pass, category) {
 			s.Add(finding.Finding{

@@ -19,7 +19,7 @@ const formatYAML = "yaml"
 
 // wholeProgramStage returns nil if none of its checks is on.
 func (c *checker) wholeProgramStage() *stage.Stage {
-	if !slices.ContainsFunc(c.driver.Analyzers, func(a *analysis.Analyzer) bool { return rule.Of(a) != nil && rule.Of(a).IsWholeProgram() }) {
+	if !slices.ContainsFunc(c.driver.Analyzers, func(a *analysis.Analyzer) bool { return rule.Of(a) != nil && rule.Of(a).NeedsStage(c.settings) }) {
 		return nil
 	}
 	return new(stage.Stage)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/check/why"
 	"github.com/ctrlvet/ctrlvet/internal/driver"
 	"github.com/ctrlvet/ctrlvet/internal/report/output"
@@ -91,6 +92,17 @@ func (c *checker) explainLine(file string, line int) (string, error) {
 			verdicts = append(verdicts, fmt.Sprintf("Finding: %s (%s)", f.Message, f.Analyzer))
 		case slices.ContainsFunc(f.Related, isHere):
 			verdicts = append(verdicts, fmt.Sprintf("Part of the finding at %s: %s (%s)", output.Place(c.dir, f.Pos), f.Message, f.Analyzer))
+		}
+	}
+	for _, r := range result.Remarks {
+		if r.Category == rule.Dismissed && isHere(driver.Related{Pos: r.Pos}) {
+			verdict := "No finding by default: " + r.Message
+			for _, because := range r.Related {
+				verdict += ", at " + output.Place(c.dir, because.Pos)
+			}
+			if verdict += " (" + r.Analyzer + ")"; !slices.Contains(verdicts, verdict) {
+				verdicts = append(verdicts, verdict)
+			}
 		}
 	}
 	switch name := output.Relative(c.dir, file); {

@@ -33,9 +33,12 @@ func (r *run) collect(graph *load.Graph) (*Result, error) {
 			continue
 		}
 		for _, f := range u.Findings {
-			if f.rename(r.roots.File); rule.IsRemark(f.Category) {
+			switch f.rename(r.roots.File); {
+			case f.Claim != nil:
+				result.claimed = append(result.claimed, f)
+			case rule.IsRemark(f.Category):
 				result.Remarks = append(result.Remarks, f)
-			} else {
+			default:
 				result.Findings = append(result.Findings, f)
 			}
 		}

@@ -123,10 +123,11 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 	if err != nil || cfg.Stage == nil {
 		return result, err
 	}
-	out, err := r.runStage(ctx, cfg.Stage, graph, <-surveyed)
+	out, err := r.runStage(ctx, cfg.Stage, graph, <-surveyed, result.claims())
 	if err != nil {
 		return nil, err
 	}
+	result.settleClaims(out.Verdicts)
 	result.addStage(out)
 	return result, nil
 }

@@ -19,6 +19,7 @@ func resolve(fset *token.FileSet, files []*ast.File, analyzer *analysis.Analyzer
 		Message:  d.Message,
 		Misuse:   fset.Position(d.Misuse),
 		URL:      d.URL,
+		Claim:    d.Claim,
 		Func:     enclosingDecl(files, d.Pos),
 	}
 	if finding.URL == "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/program"
 )
@@ -32,6 +33,8 @@ type Result struct {
 	// Roots are the directories of the modules with own code.
 	Roots []string
 
+	// claimed are the findings and remarks that wait for the whole-program stage.
+	claimed []Finding
 	// members are the directories of the main modules.
 	members []string
 	hashes  map[string][sha256.Size]byte
@@ -71,6 +74,8 @@ type Finding struct {
 	Func    string
 	Related []Related
 	Fixes   []Fix
+	// Claim is set until the whole-program stage has judged it.
+	Claim *claim.Claim
 }
 
 // Path returns the import path of the finding's package.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 	"github.com/ctrlvet/ctrlvet/internal/driver/cache"
 	"github.com/ctrlvet/ctrlvet/internal/driver/load"
@@ -105,11 +106,13 @@ func (r *run) inventoryOf(ctx context.Context, u *unit) (*inventory.Package, err
 }
 
 // runStage takes the stage's output from the cache, unless a package, a manifest or a setting has changed.
-func (r *run) runStage(ctx context.Context, stage *program.Stage, graph *load.Graph, s survey) (out program.Output, err error) {
+func (r *run) runStage(ctx context.Context, stage *program.Stage, graph *load.Graph, s survey, claims []claim.Claim) (out program.Output, err error) {
 	if s.err != nil || len(s.input.Mains) == 0 {
 		return out, s.err
 	}
 	h := cache.NewHasher().Key(r.key).Key(s.key).Text(settings.Current().ConfigDir, fmt.Sprint(stage.Describes, s.input.WholeModules, s.input.Mains))
+	s.input.Claims = claims
+	h.Text(fmt.Sprint(claims))
 	var own []*unit
 	for _, p := range graph.Packages {
 		if u := r.units[p.ID]; p.Own && u.plan != nil && !p.TestVariant {
@@ -129,7 +132,7 @@ func (r *run) runStage(ctx context.Context, stage *program.Stage, graph *load.Gr
 	var loading errgroup.Group
 	loading.SetLimit(runtime.GOMAXPROCS(0))
 	for _, u := range own {
-		p := &program.Package{Dir: u.Dir, Requested: u.Requested, Partial: u.err != nil}
+		p := &program.Package{Dir: u.Dir, Requested: u.Requested, Partial: u.err != nil, Skips: slices.ContainsFunc(u.Findings, isSkip)}
 		if s.input.Packages[u.Path] = p; u.Module != nil {
 			p.Module = u.Module.Dir
 		}

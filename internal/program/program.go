@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/program/access"
@@ -20,6 +21,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/program/checks"
 	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
 	"github.com/ctrlvet/ctrlvet/internal/program/manifest"
+	"github.com/ctrlvet/ctrlvet/internal/program/omissions"
 	"github.com/ctrlvet/ctrlvet/internal/program/values"
 	"github.com/ctrlvet/ctrlvet/internal/program/wiring"
 )
@@ -39,6 +41,8 @@ type Package struct {
 	Dir, Module string
 	// Partial says that some of its functions are missing from the inventory.
 	Requested, Partial bool
+	// Skips says that the analyzers have given up one of its functions.
+	Skips bool
 }
 
 // A Main is a main package that uses the Kubernetes libraries.
@@ -60,6 +64,8 @@ type Input struct {
 	Trees []*manifest.Tree
 	// WholeModules says that Packages lacks none of the modules' packages.
 	WholeModules bool
+	// Claims are those of the analyzers.
+	Claims []claim.Claim
 }
 
 // Output is the result of the stage.
@@ -69,6 +75,8 @@ type Output struct {
 	Problems     []manifest.Problem
 	Notices      []string
 	Descriptions []Description
+	// Verdicts has one for each claim, or none if they could not be judged.
+	Verdicts []omissions.Verdict
 }
 
 // Scan lists the manifests of a module. Without a configuration file, the paths in the settings start at dir.
@@ -109,7 +117,11 @@ func (s *Stage) Run(in Input) Output {
 		}
 	}
 	r.code, r.filter = values.Link(inventories), newFilter(in.Packages, settings.Current())
+	r.judgeClaims()
 	for _, tree := range in.Trees {
+		if !s.Describes && !slices.ContainsFunc(allChecks, r.isOn) {
+			break
+		}
 		r.checkModule(tree, slices.DeleteFunc(slices.Clone(inventories), func(p *inventory.Package) bool { return in.Packages[p.Path].Module != tree.Module }))
 	}
 	r.Findings = r.filter.finish()

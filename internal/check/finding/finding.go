@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/check/enginepass"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
@@ -35,6 +36,9 @@ type Finding struct {
 	// Also, if set, is said at the end of the trace if the place has a finding with another cause.
 	Also string
 	Fix  *analysis.SuggestedFix
+	// Claim, if set, makes this a finding in the category Part too, should the whole-program stage uphold it.
+	Claim *claim.Claim
+	Part  string
 }
 
 // A Set collects the findings of one pass.
@@ -65,7 +69,7 @@ func Check(pass *analysis.Pass, checks ...func(*Set, *flow.Func)) {
 	}
 	slices.SortStableFunc(s.found, func(a, b *merged) int { return int(a.Pos - b.Pos) })
 	for _, m := range s.found {
-		rule.Report(pass, m.diagnostic())
+		m.report(pass)
 	}
 	rule.Share(pass, enginepass.Of(pass).Covered)
 }
@@ -89,23 +93,36 @@ func (s *Set) Add(f Finding) {
 	if f.Fix != nil {
 		d.SuggestedFixes = []analysis.SuggestedFix{*f.Fix}
 	}
-	if s.excused(d, misuse) {
+	var claimed []rule.Diagnostic
+	judged := d
+	if f.Claim != nil {
+		part := d
+		if part.Category, part.Claim = f.Part, f.Claim; f.Claim.Role == claim.Supports {
+			rule.Report(s.Pass, part)
+			return
+		}
+		if claimed = append(claimed, part); !rule.Enabled(s.Pass, f.Category) {
+			judged = part
+		}
+	}
+	if s.excused(judged, misuse) {
 		return
 	}
 	if first := s.byPlace[at]; first != nil {
-		if !s.raise(first, d) {
+		if first.addClaims(d, claimed); !s.raise(first, d) {
 			s.mention(first, f)
 		}
 		return
 	}
-	if first := s.byCause[f.Cause]; first != nil {
+	// A dereference that a branch seems to guard does not stand for a later one that nothing guards.
+	if first := s.byCause[f.Cause]; first != nil && (claimed == nil || first.claimed != nil || first.Category != f.Category) {
 		s.byPlace[at] = first
 		s.raise(first, d)
 		first.others = append(first.others, analysis.RelatedInformation{Pos: at.pos, End: at.end, Message: "the same happens here"})
 		first.extendFix(f.Fix)
 		return
 	}
-	m := &merged{Diagnostic: d}
+	m := &merged{Diagnostic: d, claimed: claimed}
 	s.byPlace[at] = m
 	if s.found = append(s.found, m); f.Cause != nil {
 		s.byCause[f.Cause] = m

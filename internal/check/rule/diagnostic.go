@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/base/suppress"
 )
 
@@ -15,6 +16,8 @@ type Diagnostic struct {
 	Severity Severity
 	// Misuse is where the harm is done, if that is in a function that the finding's place calls.
 	Misuse token.Pos
+	// Claim is set in a category that is PartOf another. Only a driver that listens hears of it, and must have it judged.
+	Claim *claim.Claim
 }
 
 // These are keys of ResultOf, which is the one part of a pass that can be extended.
@@ -44,7 +47,11 @@ const (
 	UsedDirective = "used-directive"
 	// Alone stands on a function that was checked with its callees unknown.
 	Alone = "alone"
+	// Dismissed stands where a claim has not held, and says why. The driver makes it.
+	Dismissed = "dismissed"
 )
 
 // IsRemark reports whether diagnostics in the category are no findings.
-func IsRemark(category string) bool { return category == UsedDirective || category == Alone }
+func IsRemark(category string) bool {
+	return category == UsedDirective || category == Alone || category == Dismissed
+}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 	"github.com/ctrlvet/ctrlvet/internal/base/suppress"
 )
@@ -62,7 +63,7 @@ func (f *filter) report(d Diagnostic) {
 	var name string
 	if syntax := f.syntaxAt(d.Pos); syntax != nil {
 		file := f.file(syntax)
-		if name = file.name; file.hidden || !IsRemark(d.Category) && f.ignores(file, d.Pos, d.Category) {
+		if name = file.name; file.hidden || !IsRemark(d.Category) && f.ignores(file, d.Pos, d) {
 			return
 		}
 		if suppress.FromCgo(syntax) {
@@ -78,6 +79,8 @@ func (f *filter) report(d Diagnostic) {
 			f.listener(d)
 		}
 	case !f.rule.ReportsIn(f.settings, d.Category, name):
+	case d.Claim != nil && f.listener == nil:
+	case d.Claim != nil && d.Claim.Role != claim.Supports && f.rule.ReportsIn(f.settings, f.rule.whole(d.Category), name):
 	case d.Severity.Below(f.settings.MinSeverity) && f.rule.Name != Skipped:
 	case f.listener != nil:
 		f.listener(d)
@@ -92,16 +95,16 @@ func (f *filter) report(d Diagnostic) {
 func (f *filter) excuses(d Diagnostic, remote suppress.Cover, place func(line int) token.Pos) bool {
 	excused := false
 	if syntax := f.syntaxAt(d.Misuse); syntax != nil {
-		excused = f.ignores(f.file(syntax), d.Misuse, d.Category)
+		excused = f.ignores(f.file(syntax), d.Misuse, d)
 	}
 	for name, line := range remote.All() {
-		if f.rule.answersTo(name, d.Category) {
+		if f.rule.IgnoredBy(name, d.Category) {
 			excused = true
-			f.report(Diagnostic{Diagnostic: analysis.Diagnostic{Pos: d.Pos, Category: UsedDirective, Message: unusedMessage(name)}, Misuse: place(line)})
+			f.remarkUsed(d, name, place(line))
 		}
 	}
 	if syntax := f.syntaxAt(d.Pos); excused && syntax != nil {
-		f.ignores(f.file(syntax), d.Pos, d.Category) // a directive at the call stays used
+		f.ignores(f.file(syntax), d.Pos, d) // a directive at the call stays used
 	}
 	return excused
 }
@@ -128,14 +131,25 @@ func (f *filter) file(syntax *ast.File) *filteredFile {
 	return file
 }
 
-// ignores reports whether a directive covers a finding at pos, and notes each one that does.
-func (f *filter) ignores(file *filteredFile, pos token.Pos, category string) bool {
+// remarkUsed says that a name in a directive has covered d. If d has a claim, that is so only if the claim holds.
+func (f *filter) remarkUsed(d Diagnostic, name string, directive token.Pos) {
+	f.report(Diagnostic{
+		Diagnostic: analysis.Diagnostic{Pos: d.Pos, Category: UsedDirective, Message: unusedMessage(name)}, Misuse: directive, Claim: d.Claim,
+	})
+}
+
+// ignores reports whether a directive at pos covers d, and notes each one that does.
+func (f *filter) ignores(file *filteredFile, pos token.Pos, d Diagnostic) bool {
 	ignored := false
 	for _, directive := range file.directives {
 		for _, name := range directive.Names {
-			if directive.Covers(pos) && f.rule.answersTo(name, category) {
+			if !directive.Covers(pos) || !f.rule.IgnoredBy(name, d.Category) {
+				continue
+			}
+			if ignored = true; d.Claim != nil && f.listener != nil {
+				f.remarkUsed(d, name, directive.Comment.Pos())
+			} else {
 				f.used[mention{directive, name}] = true
-				ignored = true
 			}
 		}
 	}
@@ -174,6 +188,6 @@ func (f *filter) lookedFor(name, file string) bool {
 		return !slices.ContainsFunc(f.rule.defaults(), func(category string) bool { return !f.rule.ReportsIn(f.settings, category, file) })
 	}
 	return slices.ContainsFunc(f.rule.Categories, func(c Category) bool {
-		return f.rule.answersTo(name, c.Name) && f.rule.ReportsIn(f.settings, c.Name, file)
+		return name == f.rule.Name+"/"+c.Name && f.rule.ReportsIn(f.settings, c.Name, file)
 	})
 }

@@ -31,6 +31,9 @@ type Category struct {
 	OptIn bool
 	// Severity is that of the rule, if empty.
 	Severity Severity
+	// PartOf names an opt-in category, of whose findings these are the ones that the whole-program stage upholds.
+	// Whatever names that one covers them too, and where it is on they stay in it.
+	PartOf string
 }
 
 // A Rule describes one analyzer.
@@ -71,6 +74,9 @@ func New(r Rule) *analysis.Analyzer {
 
 // Of returns the rule behind an analyzer, or nil if New did not make it.
 func Of(analyzer *analysis.Analyzer) *Rule { return rules[analyzer.Name] }
+
+// Named returns the rule of that name, or nil.
+func Named(name string) *Rule { return rules[name] }
 
 // Summary returns the first line of the rule's doc.
 func (r *Rule) Summary() string {

@@ -87,13 +87,13 @@ func (r *Rule) Graded(s settings.Settings, category string, own Severity) Severi
 	if isStaticcheck(r.Name) {
 		ofSet = s.Severities[staticcheck]
 	}
-	return cmp.Or(s.Severities[r.Name+"/"+category], s.Severities[r.Name], ofSet, own, r.SeverityOf(category))
+	return cmp.Or(s.Severities[r.Name+"/"+category], s.Severities[r.Name+"/"+r.whole(category)], s.Severities[r.Name], ofSet, own, r.SeverityOf(category))
 }
 
 // answersTo reports whether a name that the user wrote covers the rule's findings in a category.
 func (r *Rule) answersTo(name, category string) bool {
 	return name == r.Name ||
-		category != "" && name == r.Name+"/"+category ||
+		category != "" && (name == r.Name+"/"+category || name == r.Name+"/"+r.whole(category)) ||
 		name == staticcheck && isStaticcheck(r.Name)
 }
 

@@ -101,3 +101,31 @@ func makesCRD(list []Marker) bool {
 	return !Has(list, "kubebuilder:skipversion") &&
 		Has(list, "kubebuilder:object:root", "kubebuilder:resource", "kubebuilder:printcolumn", "kubebuilder:storageversion", "kubebuilder:subresource")
 }
+
+// Demand returns the CEL rule of a marker that validates, or "". For one that demands some member of a list,
+// or of the whole struct, it returns a rule that names those members, or AnyMember.
+func Demand(m Marker) string {
+	if arguments, ok := Arguments(m.Text, "kubebuilder:validation:XValidation"); ok {
+		if named, _ := Named(arguments); named["rule"] != "" {
+			return named["rule"]
+		}
+		return arguments
+	}
+	for _, name := range []string{"kubebuilder:validation:ExactlyOneOf", "kubebuilder:validation:AtLeastOneOf"} {
+		if arguments, ok := Arguments(m.Text, name); ok {
+			return OneOf(strings.FieldsFunc(arguments, func(r rune) bool { return strings.ContainsRune(`;,{}" `, r) }))
+		}
+	}
+	if _, ok := Arguments(m.Text, "kubebuilder:validation:MinProperties"); ok {
+		return AnyMember
+	}
+	return ""
+}
+
+// AnyMember stands for the rule that a struct is not empty.
+const AnyMember = "self != {}"
+
+// OneOf returns the rule that one of the members is set.
+func OneOf(members []string) string {
+	return "has(self." + strings.Join(members, ") || has(self.") + ")"
+}

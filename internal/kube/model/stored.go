@@ -90,3 +90,6 @@ var (
 	NamespaceField = namespaceField
 	OwnersField    = ownersField
 )
+
+// IsDecoded reports whether a fetched object was decoded by the program, and so may be one that the server has yet to admit.
+func IsDecoded(mark *flow.Value) bool { return mark.Text == decoded }

@@ -98,7 +98,7 @@ func (p *Package) holdsAlone(f *flow.Func, address *flow.Value, time int, under 
 		switch {
 		case place.Kind == summary.Zero:
 			return true
-		case root.Marked(model.Cached), root.Kind == summary.Input && p.isHandler(f):
+		case root.Marked(model.Cached), root.Kind == summary.Input && p.IsHandler(f):
 			return false
 		case isSentLater(f, object, time):
 			return true

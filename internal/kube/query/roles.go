@@ -52,4 +52,5 @@ func roleOfField(address ssa.Value) kube.Role {
 	return 0
 }
 
-func (p *Package) isHandler(f *flow.Func) bool { return p.roles[f.SSA]&kube.Handler != 0 }
+// IsHandler reports whether an informer calls f with its objects.
+func (p *Package) IsHandler(f *flow.Func) bool { return p.roles[f.SSA]&kube.Handler != 0 }

@@ -16,7 +16,7 @@ func (p *Package) SharedOrigin(f *flow.Func, v *flow.Value) *flow.Trail {
 	case root.Marked(model.Cached) && v.Hops() >= int(root.Int):
 		return root.Trail
 	case root.Kind != summary.Input || int(root.Int) >= len(f.SSA.Params) || root.Int == 0 && f.SSA.Signature.Recv() != nil:
-	case p.isHandler(f) && (root.Type.Has(model.Object) || root.Type.Named(kube.DeletedObject) && v != root || root.Type.Is(summary.Interface) && !root.Type.Named("context.Context")),
+	case p.IsHandler(f) && (root.Type.Has(model.Object) || root.Type.Named(kube.DeletedObject) && v != root || root.Type.Is(summary.Interface) && !root.Type.Named("context.Context")),
 		f.Open() && root.Type != nil && kube.IsInformerEvent(root.Type.Name) && v != root:
 		return &flow.Trail{Site: summary.Site{Pos: root.Source.Pos()}, Text: "%s comes from the informer, which does not copy it", Subject: root.Text}
 	}
@@ -32,7 +32,7 @@ func (p *Package) MayBeShared(f *flow.Func, v *flow.Value, time int) bool {
 			root := part.Root()
 			if root.Kind == summary.Input && !seen[root] {
 				seen[root] = true
-				found = found || p.isHandler(f) || root.Type != nil && kube.IsInformerEvent(root.Type.Name) ||
+				found = found || p.IsHandler(f) || root.Type != nil && kube.IsInformerEvent(root.Type.Name) ||
 					slices.ContainsFunc(p.CallsOf(f.SSA), func(call Site) bool {
 						return int(root.Int) < len(call.Args) && shared(call.Func, call.Args[root.Int], call.Time)
 					})

@@ -22,6 +22,8 @@ type Package struct {
 	Markers []Marker
 	// Code is where values come from and go to.
 	Code Code
+	// Optional is what its code and markers say of optional fields.
+	Optional Optional
 }
 
 // A Span is a stretch of one file. File is an index into Files, plus one; the zero Span is nowhere.
@@ -53,6 +55,7 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 	}
 	p.Code = lowerPackage(pass, enginepass.SSAOf(pass), places)
+	p.Optional = readOptional(pass, enginepass.SSAOf(pass), places)
 	return p, nil
 }
 

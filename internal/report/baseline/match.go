@@ -1,6 +1,10 @@
 package baseline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+)
 
 // Match pairs each known entry with at most one of those found, so a second copy of a known bug is new.
 // It reports for each found entry whether it is known, and returns the known ones left over.
@@ -52,6 +56,7 @@ func pair(known, found []Entry, tree *Tree) map[int]int {
 func inFile(e Entry) Entry {
 	// Space is no part of the key, since gofmt's depends on the code around.
 	e.Code = strings.Join(strings.Fields(e.Code), "")
+	e.Category = rule.Whole(e.Analyzer, e.Category)
 	return e
 }
 

@@ -1,0 +1,76 @@
+package driver
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
+	"github.com/ctrlvet/ctrlvet/internal/base/settings"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
+	"github.com/ctrlvet/ctrlvet/internal/program/omissions"
+)
+
+func isSkip(f Finding) bool { return f.Analyzer == rule.Skipped && f.Category == "" }
+
+func (r *Result) claims() []claim.Claim {
+	claims := make([]claim.Claim, len(r.claimed))
+	for i, f := range r.claimed {
+		claims[i] = *f.Claim
+	}
+	return claims
+}
+
+// settleClaims keeps, for each place, the first finding whose claim holds. Without verdicts none does.
+func (r *Result) settleClaims(verdicts []omissions.Verdict) {
+	if verdicts == nil {
+		verdicts = slices.Repeat([]omissions.Verdict{{Reason: "no program of the module could be read as a whole", Unjudged: true}}, len(r.claimed))
+	}
+	shown := map[token.Position]bool{}
+	var dismissed []Finding
+	for i, f := range r.claimed {
+		verdict := verdicts[i]
+		if f.Claim.Role == claim.Supports {
+			continue
+		}
+		if f.Claim.Role == claim.Awaits && verdict.Holds() {
+			verdict = r.supported(&f, verdicts)
+		}
+		switch f.Claim = nil; {
+		case f.Category == rule.UsedDirective:
+			if verdict.Holds() || verdict.Unjudged {
+				r.Remarks = append(r.Remarks, f)
+			}
+		case !verdict.Holds():
+			f.Category, f.Message, f.Related = rule.Dismissed, verdict.Reason, nil
+			if verdict.At.IsValid() {
+				f.Related = []Related{{Pos: verdict.At, End: verdict.At}}
+			}
+			dismissed = append(dismissed, f)
+		case !shown[f.Pos]:
+			if shown[f.Pos] = true; verdict.Refused {
+				f.Severity = rule.Named(f.Analyzer).Graded(settings.Current(), f.Category, rule.Note)
+			}
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	r.Remarks = append(r.Remarks, slices.DeleteFunc(dismissed, func(f Finding) bool { return shown[f.Pos] })...)
+}
+
+// supported returns the verdict on a caller's claim that leads through f, and gives f the trace up to there.
+func (r *Result) supported(f *Finding, verdicts []omissions.Verdict) omissions.Verdict {
+	for i, caller := range r.claimed {
+		if caller.Claim.Role != claim.Supports || caller.Claim.Field() != f.Claim.Field() || !verdicts[i].Holds() {
+			continue
+		}
+		step := slices.IndexFunc(caller.Related, func(step Related) bool { return step.Pos.Filename == f.Pos.Filename && step.Pos.Line == f.Pos.Line })
+		if step < 0 {
+			continue
+		}
+		if f.Category != rule.UsedDirective {
+			call := Related{caller.Pos, caller.End, "it is passed on here"}
+			f.Related = slices.Concat(caller.Related[:1], []Related{call}, caller.Related[min(1, step):step], f.Related[min(1, len(f.Related)):])
+		}
+		return verdicts[i]
+	}
+	return omissions.Verdict{Reason: "no caller in sight passes an object that may lack the field", Unjudged: !r.WholeModules}
+}

@@ -1,0 +1,44 @@
+package program
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
+	"github.com/ctrlvet/ctrlvet/internal/program/manifest"
+	"github.com/ctrlvet/ctrlvet/internal/program/omissions"
+)
+
+// judgeClaims needs all packages but those for tests, since any may have the default that a claim overlooks.
+func (r *run) judgeClaims() {
+	if len(r.Claims) == 0 {
+		return
+	}
+	module := omissions.Module{Code: r.code, Trees: r.Trees}
+	shipped := map[string]bool{}
+	for _, main := range r.Mains {
+		if !r.isSideline(r.Packages[main.Path]) {
+			module.Mains = append(module.Mains, main.Path)
+			for _, path := range main.Imports {
+				shipped[path] = true
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(r.Packages)) {
+		switch p := r.Packages[path]; {
+		case !shipped[path] && (r.isSideline(p) || omissions.IsForTests(path)):
+		case p.Inventory == nil || p.Partial || p.Skips:
+			if slices.ContainsFunc(r.Claims, func(c claim.Claim) bool { return c.Role == claim.Stands }) {
+				r.notice("optional fields were not checked, since %s was not checked in full and may set or demand them", path)
+			}
+			return
+		default:
+			module.Packages = append(module.Packages, p.Inventory)
+		}
+	}
+	r.Verdicts = omissions.Judge(module, r.Claims)
+}
+
+func (r *run) isSideline(p *Package) bool {
+	return slices.ContainsFunc(r.Trees, func(tree *manifest.Tree) bool { return tree.Module == p.Module && tree.IsSideline(p.Dir) })
+}

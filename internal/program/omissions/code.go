@@ -1,0 +1,150 @@
+package omissions
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/base/claim"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
+	"github.com/ctrlvet/ctrlvet/internal/program/values"
+)
+
+// maxPassing bounds the calls through which a field is followed as an argument.
+const maxPassing = 4
+
+type use struct {
+	*inventory.Use
+	pkg *inventory.Package
+}
+
+type parameter struct {
+	function string
+	index    int
+}
+
+// uses are those of a module.
+type uses struct {
+	ofField     map[claim.Field][]use
+	ofParameter map[parameter][]use
+	// These have the functions that a defaulter, a validating webhook or the test before an error can run.
+	defaulting, validating, doubted map[string]bool
+	// filtering has those that the filters of each package can run.
+	filtering map[string]map[string]bool
+}
+
+func indexUses(m Module) *uses {
+	all := &uses{
+		ofField: map[claim.Field][]use{}, ofParameter: map[parameter][]use{},
+		defaulting: map[string]bool{}, validating: map[string]bool{}, doubted: map[string]bool{}, filtering: map[string]map[string]bool{},
+	}
+	for _, p := range m.Packages {
+		for i := range p.Optional.Uses {
+			switch u := (use{&p.Optional.Uses[i], p}); {
+			case u.Kind == inventory.Doubts:
+				addBelow(all.doubted, m.Code, u.Callee)
+			case u.Field.Name == "":
+				key := parameter{u.Func, u.Param}
+				all.ofParameter[key] = append(all.ofParameter[key], u)
+			default:
+				all.ofField[u.Field] = append(all.ofField[u.Field], u)
+			}
+		}
+		all.filtering[p.Path] = map[string]bool{}
+		for _, name := range p.Optional.Filters {
+			addBelow(all.filtering[p.Path], m.Code, name)
+		}
+		for _, f := range p.Code.Funcs {
+			switch name := f.Name[strings.LastIndexByte(f.Name, '.')+1:]; {
+			case inventory.IsDefaulter(name) || slices.Contains(p.Optional.Webhooks, f.Name):
+				addBelow(all.defaulting, m.Code, f.Name)
+			case kube.IsValidateHook(name) && name != kube.ValidateDeleteMethod:
+				addBelow(all.validating, m.Code, f.Name)
+			}
+		}
+	}
+	return all
+}
+
+// addBelow adds a function, and all that it calls or mentions by name.
+func addBelow(below map[string]bool, code *values.Code, name string) {
+	f := code.Func(name)
+	if f == nil || below[name] {
+		return
+	}
+	below[name] = true
+	for _, mentioned := range f.Mentions {
+		addBelow(below, code, mentioned)
+	}
+	for _, n := range f.Effects {
+		if n.Op == inventory.OpCall {
+			addBelow(below, code, n.Name)
+		}
+	}
+}
+
+func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
+	filters := j.filtering[j.packageOf(c.Func)]
+	isFiltered := func(u use) bool { return u.InFilter && u.pkg.Path == j.packageOf(c.Func) || filters[u.Func] }
+	if c.InStatus {
+		for _, u := range j.ofField[c.Path[0]] {
+			if u.Kind == inventory.Reads && isFiltered(u) && u.Func != c.Func {
+				vouchers = append(vouchers, u.vouches("is in a status that a filter of events looks at", claim.Stored, nil))
+			}
+		}
+		return vouchers
+	}
+	all := j.ofField[c.Field()]
+	validatorTests := slices.ContainsFunc(all, func(u use) bool { return u.Kind == inventory.Tests && j.validating[u.Func] })
+	for _, u := range all {
+		switch {
+		case u.Kind == inventory.Follows && j.validating[u.Func] && !validatorTests:
+			vouchers = append(vouchers, u.vouches("is dereferenced by a validating webhook, whose panic refuses the object", claim.Stored, nil))
+		case u.Kind == inventory.Decides && isFiltered(u):
+			vouchers = append(vouchers, u.vouches("is tested by a filter of events", claim.Stored, nil))
+		case u.Kind == inventory.Builds && kube.IsBuiltIn(c.Path[0].Owner) && !c.Walked:
+			vouchers = append(vouchers, u.vouches("is set in an object that the program makes", claim.Stored, nil))
+		default:
+			vouchers = append(vouchers, j.vouchersOf(c, u, nil, maxPassing)...)
+		}
+	}
+	return vouchers
+}
+
+// vouchersOf follows a use into the functions that it passes the field to. outer are the modes of the calls so far.
+func (j *judge) vouchersOf(c *claim.Claim, u use, outer []inventory.Mode, depth int) (vouchers []voucher) {
+	modes := slices.Concat(outer, u.Modes)
+	refusal := u.vouches("is demanded by a test that ends in an error", claim.Validating, modes)
+	refusal.refuses = true
+	switch {
+	case isConversion(u.Func):
+	case u.Kind == inventory.Defaults, u.Kind == inventory.Stores && j.defaulting[u.Func]:
+		return []voucher{u.vouches("is given a default", claim.Validating, modes)}
+	case u.Kind == inventory.Demands, u.Kind == inventory.Decides && j.doubted[u.Func]:
+		return []voucher{refusal}
+	case u.Kind == inventory.Counts && slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return b.Field.Owner == c.Field().Owner }):
+		return []voucher{refusal}
+	case u.Kind == inventory.Passes && depth > 0:
+		for _, inner := range j.ofParameter[parameter{u.Callee, u.Arg}] {
+			vouchers = append(vouchers, j.vouchersOf(c, inner, modes, depth-1)...)
+		}
+	}
+	return vouchers
+}
+
+func (u use) vouches(reason string, from claim.Phase, modes []inventory.Mode) voucher {
+	return voucher{reason: reason, at: values.PlaceOf(u.pkg, u.At).Pos, from: from, modes: modes}
+}
+
+// isConversion reports whether a function carries objects from one version to another, which sets nothing that users left out.
+func isConversion(name string) bool {
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	return strings.HasPrefix(name, "Convert") || strings.HasPrefix(name, "autoConvert")
+}
+
+func (j *judge) packageOf(function string) string {
+	if f := j.Code.Func(function); f != nil {
+		return f.Package.Path
+	}
+	return ""
+}
