@@ -2,10 +2,12 @@
 package nilfield
 
 import (
+	"cmp"
 	_ "embed" // for the doc
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -28,7 +30,8 @@ var Analyzer = rule.New(rule.Rule{
 	Severity: rule.Error,
 	Categories: []rule.Category{
 		{Name: contradiction},
-		{Name: omitted, PartOf: optional},
+		{Name: omitted, PartOf: optional, Claimed: true},
+		{Name: late, PartOf: tested},
 		{Name: tested, OptIn: true},
 		{Name: absent, OptIn: true},
 		{Name: optional, OptIn: true},
@@ -41,6 +44,7 @@ var Analyzer = rule.New(rule.Rule{
 const (
 	contradiction = "contradiction"
 	omitted       = "omitted"
+	late          = "late"
 	tested        = "tested"
 	absent        = "absent"
 	optional      = "optional"
@@ -66,7 +70,12 @@ func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
 		if model.Proves(test, e, c.Value) {
 			category = contradiction
 		}
-		if test == nil || !rule.Enabled(s.Pass, category) || s.CallersRuleOutNil(f, c.Value) {
+		// A test alone is often one too many. That a finder does return nil here is a second witness.
+		part := ""
+		if test != nil && test.Time > e.Time && c.Value.Tag == model.Absent && slices.ContainsFunc(query.Nils(f, e), func(w query.Witness) bool { return w.Value == c.Value }) {
+			part = late
+		}
+		if test == nil || !rule.Enabled(s.Pass, cmp.Or(part, category)) && !rule.Enabled(s.Pass, category) || s.CallersRuleOutNil(f, c.Value) {
 			continue
 		}
 		how, step := "the nil test before it does not rule that out", "it is tested for nil here, and the code goes on with nil"
@@ -74,7 +83,7 @@ func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
 			how, step = "its nil test comes too late", "it is tested for nil only here"
 		}
 		s.Add(finding.Finding{
-			Pos: e.Stand, Category: category, Cause: c.Value, Trace: finding.Trace(nil).At(test.Stand, step).Into(e.Trail),
+			Pos: e.Stand, Category: category, Part: part, Cause: c.Value, Trace: finding.Trace(nil).At(test.Stand, step).Into(e.Trail),
 			Message: fmt.Sprintf("%s may be nil, and %s; this dereference then panics", pointerName(s, e, c.Value), how),
 		})
 		return true

@@ -40,8 +40,12 @@ func addOptional(s *finding.Set, e *flow.Event, w query.Witness) {
 	if c == nil && (e.Note == model.Reported || !rule.Enabled(s.Pass, optional)) || e.Note == model.Reported && c.Role == claim.Awaits {
 		return
 	}
+	part := ""
+	if c != nil {
+		part = omitted
+	}
 	s.Add(finding.Finding{
-		Pos: e.Stand, Category: optional, Part: omitted, Claim: c, Cause: w.Value, Trace: s.NilTrace(w, e),
+		Pos: e.Stand, Category: optional, Part: part, Claim: c, Cause: w.Value, Trace: s.NilTrace(w, e),
 		Message: fmt.Sprintf("%s is nil for %s, and then this dereference panics; test it for nil first", pointerName(s, e, w.Value), trigger(w.Value)),
 	})
 }

@@ -27,6 +27,8 @@ type survey struct {
 	// key covers the manifests.
 	key cache.Key
 	err error
+	// dir is where the paths in the settings start.
+	dir string
 }
 
 func startSurvey(cfg Config, graph *load.Graph) <-chan survey {
@@ -35,25 +37,32 @@ func startSurvey(cfg Config, graph *load.Graph) <-chan survey {
 		return done
 	}
 	go func() {
-		s := survey{input: program.Input{WholeModules: graph.WholeModules}}
-		h := cache.NewHasher()
-		var modules []string
-		s.input.Mains, modules = mainsOf(graph)
-		for _, module := range modules {
-			var tree *manifest.Tree
-			if tree, s.err = program.Scan(module, cfg.Dir); s.err != nil {
-				break
-			}
-			s.input.Trees = append(s.input.Trees, tree)
-			for _, file := range tree.Files {
-				sum, _ := cache.HashFile(file) // the stage reports a file that matters and cannot be read
-				h.Text(file).Key(sum)
-			}
-		}
-		s.key = h.Sum()
+		mains, modules := mainsOf(graph)
+		s := survey{input: program.Input{WholeModules: graph.WholeModules, Mains: mains}, dir: cfg.Dir}
+		s.scan(modules)
 		done <- s
 	}()
 	return done
+}
+
+// scan adds the manifests of the modules that it does not have yet.
+func (s *survey) scan(modules []string) {
+	h := cache.NewHasher().Key(s.key)
+	for _, module := range modules {
+		if s.err != nil || slices.ContainsFunc(s.input.Trees, func(t *manifest.Tree) bool { return t.Module == module }) {
+			continue
+		}
+		var tree *manifest.Tree
+		if tree, s.err = program.Scan(module, s.dir); s.err != nil {
+			break
+		}
+		s.input.Trees = append(s.input.Trees, tree)
+		for _, file := range tree.Files {
+			sum, _ := cache.HashFile(file) // the stage reports a file that matters and cannot be read
+			h.Text(file).Key(sum)
+		}
+	}
+	s.key = h.Sum()
 }
 
 // mainsOf returns the main packages that use the Kubernetes libraries, and the directories of their modules.
@@ -107,7 +116,10 @@ func (r *run) inventoryOf(ctx context.Context, u *unit) (*inventory.Package, err
 
 // runStage takes the stage's output from the cache, unless a package, a manifest or a setting has changed.
 func (r *run) runStage(ctx context.Context, stage *program.Stage, graph *load.Graph, s survey, claims []claim.Claim) (out program.Output, err error) {
-	if s.err != nil || len(s.input.Mains) == 0 {
+	if len(s.input.Mains) == 0 && len(claims) > 0 && graph.WholeModules {
+		s.scan(graph.Members) // a library has CRDs too
+	}
+	if s.err != nil || len(s.input.Trees) == 0 {
 		return out, s.err
 	}
 	h := cache.NewHasher().Key(r.key).Key(s.key).Text(settings.Current().ConfigDir, fmt.Sprint(stage.Describes, s.input.WholeModules, s.input.Mains))

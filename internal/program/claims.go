@@ -14,19 +14,18 @@ func (r *run) judgeClaims() {
 	if len(r.Claims) == 0 {
 		return
 	}
-	module := omissions.Module{Code: r.code, Trees: r.Trees}
-	shipped := map[string]bool{}
+	module := omissions.Module{Code: r.code, Trees: r.Trees, Shipped: map[string]bool{}, Whole: r.WholeModules}
 	for _, main := range r.Mains {
 		if !r.isSideline(r.Packages[main.Path]) {
 			module.Mains = append(module.Mains, main.Path)
 			for _, path := range main.Imports {
-				shipped[path] = true
+				module.Shipped[path] = true
 			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.Packages)) {
 		switch p := r.Packages[path]; {
-		case !shipped[path] && (r.isSideline(p) || omissions.IsForTests(path)):
+		case !module.Shipped[path] && (r.isSideline(p) || omissions.IsForTests(path)):
 		case p.Inventory == nil || p.Partial || p.Skips:
 			if slices.ContainsFunc(r.Claims, func(c claim.Claim) bool { return c.Role == claim.Stands }) {
 				r.notice("optional fields were not checked, since %s was not checked in full and may set or demand them", path)

@@ -119,7 +119,7 @@ func (s *Stage) Run(in Input) Output {
 	r.code, r.filter = values.Link(inventories), newFilter(in.Packages, settings.Current())
 	r.judgeClaims()
 	for _, tree := range in.Trees {
-		if !s.Describes && !slices.ContainsFunc(allChecks, r.isOn) {
+		if len(in.Mains) == 0 || !s.Describes && !slices.ContainsFunc(allChecks, r.isOn) {
 			break
 		}
 		r.checkModule(tree, slices.DeleteFunc(slices.Clone(inventories), func(p *inventory.Package) bool { return in.Packages[p.Path].Module != tree.Module }))

@@ -16,10 +16,15 @@ type Claim struct {
 	InStatus, Walked bool
 	// Branches are the tests of the object's other fields on the way.
 	Branches []Branch
+	// Loose says that there may be more of them.
+	Loose bool
 }
 
 // Field returns the optional field.
 func (c *Claim) Field() Field { return c.Path[len(c.Path)-1] }
+
+// IsSupport reports whether c, which may be nil, only tells of the origin of another.
+func (c *Claim) IsSupport() bool { return c != nil && c.Role == Supports }
 
 // A Field is one of a named struct. JSON is empty for one that is inlined.
 type Field struct{ Owner, Name, JSON string }

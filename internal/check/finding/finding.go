@@ -36,9 +36,9 @@ type Finding struct {
 	// Also, if set, is said at the end of the trace if the place has a finding with another cause.
 	Also string
 	Fix  *analysis.SuggestedFix
-	// Claim, if set, makes this a finding in the category Part too, should the whole-program stage uphold it.
-	Claim *claim.Claim
+	// Part, if set, is the category that it has where its own is off, provided that any Claim holds.
 	Part  string
+	Claim *claim.Claim
 }
 
 // A Set collects the findings of one pass.
@@ -93,15 +93,15 @@ func (s *Set) Add(f Finding) {
 	if f.Fix != nil {
 		d.SuggestedFixes = []analysis.SuggestedFix{*f.Fix}
 	}
-	var claimed []rule.Diagnostic
+	var parts []rule.Diagnostic
 	judged := d
-	if f.Claim != nil {
+	if f.Part != "" {
 		part := d
-		if part.Category, part.Claim = f.Part, f.Claim; f.Claim.Role == claim.Supports {
+		if part.Category, part.Claim = f.Part, f.Claim; f.Claim.IsSupport() {
 			rule.Report(s.Pass, part)
 			return
 		}
-		if claimed = append(claimed, part); !rule.Enabled(s.Pass, f.Category) {
+		if parts = append(parts, part); !rule.Enabled(s.Pass, f.Category) {
 			judged = part
 		}
 	}
@@ -109,20 +109,20 @@ func (s *Set) Add(f Finding) {
 		return
 	}
 	if first := s.byPlace[at]; first != nil {
-		if first.addClaims(d, claimed); !s.raise(first, d) {
+		if first.addParts(d, parts); !s.raise(first, d) {
 			s.mention(first, f)
 		}
 		return
 	}
 	// A dereference that a branch seems to guard does not stand for a later one that nothing guards.
-	if first := s.byCause[f.Cause]; first != nil && (claimed == nil || first.claimed != nil || first.Category != f.Category) {
+	if first := s.byCause[f.Cause]; first != nil && (parts == nil || first.parts != nil || first.Category != f.Category) {
 		s.byPlace[at] = first
 		s.raise(first, d)
 		first.others = append(first.others, analysis.RelatedInformation{Pos: at.pos, End: at.end, Message: "the same happens here"})
 		first.extendFix(f.Fix)
 		return
 	}
-	m := &merged{Diagnostic: d, claimed: claimed}
+	m := &merged{Diagnostic: d, parts: parts}
 	s.byPlace[at] = m
 	if s.found = append(s.found, m); f.Cause != nil {
 		s.byCause[f.Cause] = m

@@ -15,26 +15,26 @@ type merged struct {
 	rule.Diagnostic
 	// others follow the trace, and tell of the other findings.
 	others []analysis.RelatedInformation
-	// claimed has a diagnostic for each claim at its place. The first that holds is shown.
-	claimed []rule.Diagnostic
+	// parts are what it is in a narrower category, once for each claim. The first that holds is shown.
+	parts []rule.Diagnostic
 }
 
 func (m *merged) report(pass *analysis.Pass) {
-	if rule.Enabled(pass, m.Category) || !rule.Of(pass.Analyzer).HasPart(m.Category) {
+	if m.parts == nil || rule.Enabled(pass, m.Category) {
 		rule.Report(pass, m.diagnostic())
 	}
-	for _, d := range m.claimed {
+	for _, d := range m.parts {
 		d.Related = slices.Concat(d.Related, m.others)
 		rule.Report(pass, d)
 	}
 }
 
-// addClaims takes those of a finding with m's place and category.
-func (m *merged) addClaims(d rule.Diagnostic, claimed []rule.Diagnostic) {
-	for _, next := range claimed {
-		isKnown := slices.ContainsFunc(m.claimed, func(known rule.Diagnostic) bool { return reflect.DeepEqual(known.Claim, next.Claim) })
+// addParts takes those of a finding with m's place and category.
+func (m *merged) addParts(d rule.Diagnostic, parts []rule.Diagnostic) {
+	for _, next := range parts {
+		isKnown := slices.ContainsFunc(m.parts, func(known rule.Diagnostic) bool { return reflect.DeepEqual(known.Claim, next.Claim) })
 		if d.Category == m.Category && d.Pos == m.Pos && !isKnown {
-			m.claimed = append(m.claimed, next)
+			m.parts = append(m.parts, next)
 		}
 	}
 }

@@ -16,7 +16,7 @@ type Diagnostic struct {
 	Severity Severity
 	// Misuse is where the harm is done, if that is in a function that the finding's place calls.
 	Misuse token.Pos
-	// Claim is set in a category that is PartOf another. Only a driver that listens hears of it, and must have it judged.
+	// Claim is set in a category that is Claimed. Only a driver that listens hears of it, and must have it judged.
 	Claim *claim.Claim
 }
 

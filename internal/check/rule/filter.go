@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 	"github.com/ctrlvet/ctrlvet/internal/base/suppress"
 )
@@ -80,7 +79,7 @@ func (f *filter) report(d Diagnostic) {
 		}
 	case !f.rule.ReportsIn(f.settings, d.Category, name):
 	case d.Claim != nil && f.listener == nil:
-	case d.Claim != nil && d.Claim.Role != claim.Supports && f.rule.ReportsIn(f.settings, f.rule.whole(d.Category), name):
+	case f.rule.whole(d.Category) != d.Category && f.rule.ReportsIn(f.settings, f.rule.whole(d.Category), name) && !d.Claim.IsSupport():
 	case d.Severity.Below(f.settings.MinSeverity) && f.rule.Name != Skipped:
 	case f.listener != nil:
 		f.listener(d)

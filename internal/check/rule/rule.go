@@ -31,9 +31,11 @@ type Category struct {
 	OptIn bool
 	// Severity is that of the rule, if empty.
 	Severity Severity
-	// PartOf names an opt-in category, of whose findings these are the ones that the whole-program stage upholds.
+	// PartOf names an opt-in category, of whose findings these are the ones with more evidence.
 	// Whatever names that one covers them too, and where it is on they stay in it.
 	PartOf string
+	// Claimed says that the evidence is in the whole program, so that each finding needs a Claim.
+	Claimed bool
 }
 
 // A Rule describes one analyzer.

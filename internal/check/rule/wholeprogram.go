@@ -18,12 +18,7 @@ func (r *Rule) IgnoredBy(name, category string) bool {
 
 // NeedsStage reports whether the whole-program stage has a say in what the rule reports under s.
 func (r *Rule) NeedsStage(s settings.Settings) bool {
-	return r.IsWholeProgram() || slices.ContainsFunc(r.Categories, func(c Category) bool { return c.PartOf != "" && r.Reports(s, c.Name) })
-}
-
-// HasPart reports whether another category is PartOf this one.
-func (r *Rule) HasPart(category string) bool {
-	return category != "" && slices.ContainsFunc(r.Categories, func(c Category) bool { return c.PartOf == category })
+	return r.IsWholeProgram() || slices.ContainsFunc(r.Categories, func(c Category) bool { return c.Claimed && r.Reports(s, c.Name) })
 }
 
 // whole returns the category that one is a part of, or else itself.

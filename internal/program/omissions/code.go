@@ -120,9 +120,9 @@ func (j *judge) vouchersOf(c *claim.Claim, u use, outer []inventory.Mode, depth 
 	case isConversion(u.Func):
 	case u.Kind == inventory.Defaults, u.Kind == inventory.Stores && j.defaulting[u.Func]:
 		return []voucher{u.vouches("is given a default", claim.Validating, modes)}
-	case u.Kind == inventory.Demands, u.Kind == inventory.Decides && j.doubted[u.Func]:
+	case u.Kind == inventory.Demands, u.Kind == inventory.Decides && j.doubted[u.Func] && !c.Walked:
 		return []voucher{refusal}
-	case u.Kind == inventory.Counts && slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return b.Field.Owner == c.Field().Owner }):
+	case u.Kind == inventory.Counts && branchesOnSibling(c):
 		return []voucher{refusal}
 	case u.Kind == inventory.Passes && depth > 0:
 		for _, inner := range j.ofParameter[parameter{u.Callee, u.Arg}] {

@@ -21,8 +21,11 @@ type Module struct {
 	Packages []*inventory.Package
 	// Mains are the paths of the main packages.
 	Mains []string
-	Code  *values.Code
-	Trees []*manifest.Tree
+	// Shipped has the packages that those import. Any other is a library, and Whole says that no package is left out.
+	Shipped map[string]bool
+	Whole   bool
+	Code    *values.Code
+	Trees   []*manifest.Tree
 }
 
 // A Verdict is that on one claim.
@@ -78,8 +81,11 @@ func (j *judge) reach() map[string]bool {
 func (j *judge) judge(c *claim.Claim) Verdict {
 	w := weighing{Claim: c}
 	if w.weigh(j.inCode(c)) && w.weigh(j.inMarkers(c)) {
-		if !j.runs()[c.Func] {
-			return Verdict{Reason: "no program of the module runs " + path.Base(c.Func)}
+		switch pkg := j.packageOf(c.Func); {
+		case !slices.ContainsFunc(j.Packages, func(p *inventory.Package) bool { return p.Path == pkg }), j.Shipped[pkg] && !j.runs()[c.Func]:
+			return Verdict{Reason: "only tests can run " + path.Base(c.Func)}
+		case !j.Shipped[pkg] && !j.Whole:
+			return Verdict{Reason: "its package is part of no program, and the rest of the module was not read", Unjudged: true}
 		}
 		w.weigh(j.inManifests(c))
 	}
@@ -123,7 +129,7 @@ func (w *weighing) weigh(vouchers []voucher) bool {
 // escapes reports whether an object that is not in the mode can reach the dereference, and takes that to be the object.
 func (w *weighing) escapes(mode inventory.Mode) bool {
 	isNear := slices.ContainsFunc(w.Path, func(step claim.Field) bool { return slices.Contains(mode.Within, step.Owner) })
-	if !isNear || slices.Contains(w.Path, mode.Field) {
+	if w.Loose || !isNear || slices.Contains(w.Path, mode.Field) {
 		return false
 	}
 	// Two vouchers for two modes of one field may leave no third.
@@ -156,3 +162,8 @@ func rulesOut(b claim.Branch, mode inventory.Mode) bool {
 }
 
 func kindOf(object string) string { return object[strings.LastIndexByte(object, '.')+1:] }
+
+// branchesOnSibling reports whether the way may have told which member of a union is set.
+func branchesOnSibling(c *claim.Claim) bool {
+	return c.Loose || slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return b.Field.Owner == c.Field().Owner })
+}

@@ -64,7 +64,7 @@ var selection = regexp.MustCompile(`\.\??(\w+)(\(?)`)
 func demands(rule string, c *claim.Claim) bool {
 	own := c.Field()
 	if rule == markers.AnyMember {
-		return slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return b.Field.Owner == own.Owner })
+		return branchesOnSibling(c)
 	}
 	var others []string
 	isNamed := false
@@ -87,5 +87,5 @@ func demands(rule string, c *claim.Claim) bool {
 	others = slices.DeleteFunc(others, func(other string) bool {
 		return regexp.MustCompile(`\.` + name + `(\.\w+)*\.` + other + `\b`).MatchString(rule)
 	})
-	return len(others) == 0 || slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return slices.Contains(others, b.Field.JSON) })
+	return len(others) == 0 || c.Loose || slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return slices.Contains(others, b.Field.JSON) })
 }

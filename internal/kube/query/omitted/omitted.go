@@ -82,7 +82,11 @@ func (w *way) claim() *claim.Claim {
 			return nil // the program knows the object, so it has made it
 		}
 	}
-	if w.deref.Loose || w.serverMaySet() || c.InStatus && !w.lacksStatusOf(c) || !w.passesPredicates(c) {
+	// A test that is lost may be that of a condition, or of the type of a built-in union.
+	if c.Loose = w.deref.Loose; c.Loose && (c.InStatus || kube.IsBuiltIn(c.Field().Owner) && !c.Walked) {
+		return nil
+	}
+	if w.serverMaySet() || c.InStatus && !w.lacksStatusOf(c) || !w.passesPredicates(c) {
 		return nil
 	}
 	c.Branches = w.branches()
@@ -134,10 +138,11 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 	root, fn := w.witness.Value.Root(), w.Func.SSA
 	switch {
 	case root.Kind == summary.Mark:
-		if model.IsDecoded(root) {
-			c.Phase = claim.Validating
+		if !model.IsDecoded(root) {
+			return true
 		}
-		return true
+		c.Phase = claim.Validating
+		return kube.AnswersAdmission(fn.Signature)
 	case root.Kind != summary.Input || model.HolderOf(w.witness.Value) != nil:
 		return false
 	case w.IsHandler(w.Func) || kube.IsInformerEvent(root.Type.Name):
