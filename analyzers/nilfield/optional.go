@@ -72,7 +72,7 @@ func trigger(field *flow.Value) string {
 
 // singular names one element of a list.
 func singular(list string) string {
-	for _, ending := range [][2]string{{"ies", "y"}, {"sses", "ss"}, {"uses", "us"}, {"ches", "ch"}, {"ss", "ss entry"}, {"us", "us entry"}, {"tls", "tls entry"}, {"s", ""}} {
+	for _, ending := range [][2]string{{"ies", "y"}, {"sses", "ss"}, {"uses", "us"}, {"ches", "ch"}, {"lves", "lf"}, {"ss", "ss entry"}, {"us", "us entry"}, {"tls", "tls entry"}, {"s", ""}} {
 		if stem, ok := strings.CutSuffix(list, ending[0]); ok {
 			return stem + ending[1]
 		}

@@ -58,19 +58,23 @@ func (r *Result) settleClaims(verdicts []omissions.Verdict) {
 
 // supported returns the verdict on a caller's claim that leads through f, and gives f the trace up to there.
 func (r *Result) supported(f *Finding, verdicts []omissions.Verdict) omissions.Verdict {
+	verdict := omissions.Verdict{Reason: "no caller in sight passes an object that may lack the field", Unjudged: !r.WholeModules}
 	for i, caller := range r.claimed {
-		if caller.Claim.Role != claim.Supports || caller.Claim.Field() != f.Claim.Field() || !verdicts[i].Holds() {
+		if caller.Claim.Role != claim.Supports || caller.Claim.Field() != f.Claim.Field() {
 			continue
 		}
 		step := slices.IndexFunc(caller.Related, func(step Related) bool { return step.Pos.Filename == f.Pos.Filename && step.Pos.Line == f.Pos.Line })
 		if step < 0 {
 			continue
 		}
+		if verdict = verdicts[i]; !verdict.Holds() {
+			continue
+		}
 		if f.Category != rule.UsedDirective {
 			call := Related{caller.Pos, caller.End, "it is passed on here"}
 			f.Related = slices.Concat(caller.Related[:1], []Related{call}, caller.Related[min(1, step):step], f.Related[min(1, len(f.Related)):])
 		}
-		return verdicts[i]
+		break
 	}
-	return omissions.Verdict{Reason: "no caller in sight passes an object that may lack the field", Unjudged: !r.WholeModules}
+	return verdict
 }

@@ -92,6 +92,15 @@ func mainsOf(graph *load.Graph) (mains []program.Main, modules []string) {
 	return mains, modules
 }
 
+func mainModules(graph *load.Graph) (modules []string) {
+	for _, p := range graph.Packages {
+		if p.Requested && p.Module != nil && p.Module.Main && !slices.Contains(modules, p.Module.Dir) {
+			modules = append(modules, p.Module.Dir)
+		}
+	}
+	return modules
+}
+
 // keepInventory stores a package's inventory apart from its outcome, so that a run with nothing to do need not read it.
 func (r *run) keepInventory(u *unit, key cache.Key) {
 	var encoded bytes.Buffer
@@ -117,7 +126,7 @@ func (r *run) inventoryOf(ctx context.Context, u *unit) (*inventory.Package, err
 // runStage takes the stage's output from the cache, unless a package, a manifest or a setting has changed.
 func (r *run) runStage(ctx context.Context, stage *program.Stage, graph *load.Graph, s survey, claims []claim.Claim) (out program.Output, err error) {
 	if len(s.input.Mains) == 0 && len(claims) > 0 && graph.WholeModules {
-		s.scan(graph.Members) // a library has CRDs too
+		s.scan(mainModules(graph)) // a library has CRDs too
 	}
 	if s.err != nil || len(s.input.Trees) == 0 {
 		return out, s.err

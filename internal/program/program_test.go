@@ -100,9 +100,12 @@ var (
 	printed     = regexp.MustCompile(`(?m)^(\S+:\d+):\d+: .* \((\w+)(?:/\w+)?\)$`)
 )
 
-// wants checks that the findings of the whole-program checks are on the lines with "// want NAME", and on no others.
-func wants(ts *testscript.TestScript, _ bool, _ []string) {
-	_ = ts.Exec("ctrlvet", "-only=rbac,scheme,fieldindex,watch", "-enable=all") // findings give a status
+// wants [ARGS] checks that the findings, by default those of the whole-program checks, are on the lines with "// want NAME", and on no others.
+func wants(ts *testscript.TestScript, _ bool, args []string) {
+	if len(args) == 0 {
+		args = []string{"-only=rbac,scheme,fieldindex,watch", "-enable=all"}
+	}
+	_ = ts.Exec("ctrlvet", args...) // findings give a status
 	var got, want []string
 	for _, match := range printed.FindAllStringSubmatch(ts.ReadFile("stdout"), -1) {
 		got = append(got, filepath.ToSlash(match[1])+" "+match[2])

@@ -12,6 +12,8 @@ type Claim struct {
 	Role   Role
 	// Func names the top-level function in which the object comes into sight.
 	Func string
+	// Given says that the function gets the object from own code, which may have looked at it.
+	Given bool
 	// InStatus is set for a field of the status, and Walked for one in an element of a list that a loop goes through.
 	InStatus, Walked bool
 	// Branches are the tests of the object's other fields on the way.

@@ -291,3 +291,30 @@ func counts(block *ssa.BasicBlock) bool {
 		return ok && one.Value != nil && one.Value.ExactString() == "1"
 	})
 }
+
+// canSayNo is false for a predicate that only hears of events, and lets all through.
+func canSayNo(predicate *ssa.Function) bool {
+	for instr := range ssautil.Instrs(predicate) {
+		if ret, ok := instr.(*ssa.Return); ok && ret.Block() != predicate.Recover && !isTrue(ret.Results[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTrue also looks into the variable that holds the result of a function with a defer.
+func isTrue(v ssa.Value) bool {
+	if load, ok := v.(*ssa.UnOp); ok {
+		variable, ok := load.X.(*ssa.Alloc)
+		return ok && !slices.ContainsFunc(*variable.Referrers(), func(user ssa.Instruction) bool {
+			store, ok := user.(*ssa.Store)
+			return ok && store.Val != v && !isConstantTrue(store.Val)
+		})
+	}
+	return isConstantTrue(v)
+}
+
+func isConstantTrue(v ssa.Value) bool {
+	c, ok := v.(*ssa.Const)
+	return ok && c.Value != nil && constant.BoolVal(c.Value)
+}

@@ -27,9 +27,8 @@ type Optional struct {
 // A Use is one thing that a function does with a field, or with a parameter that may be given one.
 type Use struct {
 	Kind UseKind
-	// Func is named as in Code, and is never a literal. InFilter says that the use is in a possible filter of events.
-	Func     string
-	InFilter bool
+	// Func is named as in Code.
+	Func string
 	// Field has no name if the use is of the parameter Param, which counts from the receiver or else the first.
 	Field claim.Field
 	Param int
@@ -50,13 +49,13 @@ const (
 	Stores                  // it is set in any other, or its address is given away
 	Defaults                // it is set if it is nil
 	Demands                 // an error is made if it is nil
-	Counts                  // it is counted among the members of a union, in a function that makes errors
+	Counts                  // it is counted among the members of a union by a function that makes errors, or its struct is compared
 	Tests                   // it is compared with nil
 	Decides                 // it is compared with nil, in a function whose one result is a boolean
 	Follows                 // it is dereferenced
 	Passes                  // it is an argument
 	Doubts                  // an error is made on one answer of the predicate Callee; there is no Field
-	Reads                   // the field is the status, and is looked at
+	Reads                   // the field is the status, and such a function looks at it
 )
 
 // A Mode is the outcome of a test. Within names the structs on the way to its field.
@@ -77,7 +76,7 @@ type Rule struct {
 func readOptional(pass *analysis.Pass, pkg *ssa.Package, places *places) (o Optional) {
 	r := &useReader{places: places, reader: typeReader{pass: pass, own: map[*types.Package]bool{}}, seen: map[useKey]bool{}}
 	for _, literal := range pkg.Func("init").AnonFuncs {
-		r.function(literal, funcName(pkg.Func("init")), false)
+		r.function(literal)
 	}
 	for _, file := range pass.Files {
 		if isTest(pass.Fset.Position(file.Package).Filename) {
@@ -88,7 +87,7 @@ func readOptional(pass *analysis.Pass, pkg *ssa.Package, places *places) (o Opti
 			if decl, ok := decl.(*ast.FuncDecl); ok && !kube.IsCopyMethod(decl.Name.Name) {
 				object, _ := pass.TypesInfo.Defs[decl.Name].(*types.Func)
 				if fn := pkg.Prog.FuncValue(object); fn != nil && len(fn.Blocks) > 0 {
-					r.function(fn, funcName(fn), false)
+					r.function(fn)
 				} else if fn != nil && decl.Body != nil && IsDefaulter(fn.Name()) {
 					r.generated(pass.TypesInfo, decl, funcName(fn))
 				}
@@ -172,14 +171,13 @@ type useReader struct {
 
 	filters, webhooks []string
 
-	name     string
-	inFilter bool
+	// name is that of the function being read.
+	name string
 }
 
 type useKey struct {
 	kind         UseKind
 	name, callee string
-	inFilter     bool
 	subject      subject
 	arg          int
 }
@@ -195,23 +193,23 @@ func (r *useReader) add(kind UseKind, s subject, instr ssa.Instruction, modes []
 }
 
 func (r *useReader) addUse(u Use, instr ssa.Instruction) {
-	key := useKey{u.Kind, r.name, u.Callee, r.inFilter, subject{u.Field, u.Param}, u.Arg}
+	key := useKey{u.Kind, r.name, u.Callee, subject{u.Field, u.Param}, u.Arg}
 	if r.seen[key] {
 		return
 	}
 	r.seen[key] = len(u.Modes) == 0
-	u.Func, u.InFilter, u.At = r.name, r.inFilter, r.span(ssautil.Pos(instr), 0)
+	u.Func, u.At = r.name, r.span(ssautil.Pos(instr), 0)
 	r.uses = append(r.uses, u)
 }
 
-func (r *useReader) function(fn *ssa.Function, name string, inFilter bool) {
-	if kube.IsFilter(fn.Signature) {
-		inFilter, r.filters = true, append(r.filters, funcName(fn))
+func (r *useReader) function(fn *ssa.Function) {
+	if kube.IsFilter(fn.Signature) && canSayNo(fn) {
+		r.filters = append(r.filters, funcName(fn))
 	}
 	if kube.AnswersAdmission(fn.Signature) {
 		r.webhooks = append(r.webhooks, funcName(fn))
 	}
-	r.name, r.inFilter = name, inFilter
+	r.name = funcName(fn)
 	for instr := range ssautil.Instrs(fn) {
 		switch instr := instr.(type) {
 		case *ssa.Store:
@@ -227,7 +225,7 @@ func (r *useReader) function(fn *ssa.Function, name string, inFilter bool) {
 		}
 	}
 	for _, literal := range fn.AnonFuncs {
-		r.function(literal, name, inFilter)
+		r.function(literal)
 	}
 }
 
@@ -239,7 +237,7 @@ func (r *useReader) follow(pointer ssa.Value, instr ssa.Instruction) {
 
 func (r *useReader) selection(address *ssa.FieldAddr) {
 	r.follow(address.X, address)
-	if field, ok := apiField(address.X.Type(), address.Field); ok && field.Name == kube.StatusField && kube.IsKind(address.X.Type()) {
+	if field, ok := apiField(address.X.Type(), address.Field); ok && field.Name == kube.StatusField && isPredicate(address.Parent().Signature) {
 		r.add(Reads, subject{field: field}, address, nil)
 	}
 }
@@ -255,7 +253,7 @@ func (r *useReader) store(store *ssa.Store) {
 	}
 	var modes []Mode
 	for _, b := range branchesTo(store.Block()) {
-		if tested, whenNil, ok := nilTest(b.cond); ok && tested == s && whenNil == b.taken {
+		if tested, whenNil, ok := nilTest(b.cond); ok && tested == s && whenNil == b.taken && !refuses(b.other) {
 			kind = Defaults
 		}
 	}
@@ -290,6 +288,13 @@ func takes(v ssa.Value, s subject, depth int) bool {
 }
 
 func (r *useReader) comparison(test *ssa.BinOp) {
+	if union, ok := test.X.Type().Underlying().(*types.Struct); ok {
+		for i := range union.NumFields() {
+			if field, ok := apiField(test.X.Type(), i); ok && pointee(union.Field(i).Type()) != nil {
+				r.add(Counts, subject{field: field}, test, nil)
+			}
+		}
+	}
 	s, whenNil, ok := nilTest(test)
 	if !ok {
 		return

@@ -62,8 +62,10 @@ func ReadSchemas(trees []*Tree) *Schemas {
 
 func (s *Schemas) add(document string, at Position) {
 	c := &crd{at: at, text: document}
-	if resources := parseCRD(document); len(resources) > 0 {
+	if resources := parseCRD(specOf(document)); len(resources) > 0 {
 		c.kind = resources[0].Kind
+	} else if match := definedKind.FindStringSubmatch(document); match != nil {
+		c.kind = match[1]
 	}
 	if !slices.ContainsFunc(s.crds, func(known *crd) bool { return known.text == document }) {
 		s.crds = append(s.crds, c)
@@ -99,7 +101,7 @@ func (c *crd) parse() {
 	}
 	c.parsed = true
 	var document yaml.Node
-	if yaml.Unmarshal([]byte(withoutActions(c.text)), &document) != nil || len(document.Content) == 0 {
+	if yaml.Unmarshal([]byte(specOf(c.text)), &document) != nil || len(document.Content) == 0 {
 		c.broken = true
 		return
 	}
@@ -111,14 +113,18 @@ func (c *crd) parse() {
 }
 
 var (
-	actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{.*\}\}[ \t]*$`)
-	action     = regexp.MustCompile(`\{\{.*\}\}`)
+	definedKind = regexp.MustCompile(`(?m)^    kind: (\w+)$`)
+	actionLine  = regexp.MustCompile(`(?m)^[ \t]*\{\{.*\}\}[ \t]*$`)
+	action      = regexp.MustCompile(`\{\{.*\}\}`)
 )
 
-// withoutActions makes YAML of a chart's template, with all its branches and the same lines.
-func withoutActions(text string) string {
+// specOf makes YAML of the spec in a chart's template, with all its branches and on the same lines.
+func specOf(text string) string {
 	if !strings.Contains(text, "{{") {
 		return text
+	}
+	if start := strings.Index(text, "\nspec:"); start >= 0 {
+		text = strings.Repeat("\n", strings.Count(text[:start], "\n")) + text[start:]
 	}
 	return action.ReplaceAllString(actionLine.ReplaceAllString(text, ""), "x")
 }

@@ -1,6 +1,8 @@
 package omissions
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,14 +31,16 @@ type uses struct {
 	ofParameter map[parameter][]use
 	// These have the functions that a defaulter, a validating webhook or the test before an error can run.
 	defaulting, validating, doubted map[string]bool
-	// filtering has those that the filters of each package can run.
-	filtering map[string]map[string]bool
+	// checking has those that any validation can run, and below those that one function can.
+	checking map[string]bool
+	below    map[string]map[string]bool
 }
 
 func indexUses(m Module) *uses {
 	all := &uses{
 		ofField: map[claim.Field][]use{}, ofParameter: map[parameter][]use{},
-		defaulting: map[string]bool{}, validating: map[string]bool{}, doubted: map[string]bool{}, filtering: map[string]map[string]bool{},
+		defaulting: map[string]bool{}, validating: map[string]bool{}, doubted: map[string]bool{},
+		checking: map[string]bool{}, below: map[string]map[string]bool{},
 	}
 	for _, p := range m.Packages {
 		for i := range p.Optional.Uses {
@@ -50,13 +54,13 @@ func indexUses(m Module) *uses {
 				all.ofField[u.Field] = append(all.ofField[u.Field], u)
 			}
 		}
-		all.filtering[p.Path] = map[string]bool{}
-		for _, name := range p.Optional.Filters {
-			addBelow(all.filtering[p.Path], m.Code, name)
-		}
 		for _, f := range p.Code.Funcs {
-			switch name := f.Name[strings.LastIndexByte(f.Name, '.')+1:]; {
-			case inventory.IsDefaulter(name) || slices.Contains(p.Optional.Webhooks, f.Name):
+			name, isWebhook := f.Name[strings.LastIndexByte(f.Name, '.')+1:], slices.Contains(p.Optional.Webhooks, f.Name)
+			if isWebhook || checker.MatchString(name) || checker.MatchString(path.Base(p.Path)) || inventory.IsDefaulter(name) {
+				addBelow(all.checking, m.Code, f.Name)
+			}
+			switch {
+			case inventory.IsDefaulter(name) || isWebhook:
 				addBelow(all.defaulting, m.Code, f.Name)
 			case kube.IsValidateHook(name) && name != kube.ValidateDeleteMethod:
 				addBelow(all.validating, m.Code, f.Name)
@@ -84,11 +88,10 @@ func addBelow(below map[string]bool, code *values.Code, name string) {
 }
 
 func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
-	filters := j.filtering[j.packageOf(c.Func)]
-	isFiltered := func(u use) bool { return u.InFilter && u.pkg.Path == j.packageOf(c.Func) || filters[u.Func] }
+	filters := j.filtersOf(c.Func)
 	if c.InStatus {
 		for _, u := range j.ofField[c.Path[0]] {
-			if u.Kind == inventory.Reads && isFiltered(u) && u.Func != c.Func {
+			if u.Kind == inventory.Reads && filters[u.Func] {
 				vouchers = append(vouchers, u.vouches("is in a status that a filter of events looks at", claim.Stored, nil))
 			}
 		}
@@ -100,7 +103,7 @@ func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 		switch {
 		case u.Kind == inventory.Follows && j.validating[u.Func] && !validatorTests:
 			vouchers = append(vouchers, u.vouches("is dereferenced by a validating webhook, whose panic refuses the object", claim.Stored, nil))
-		case u.Kind == inventory.Decides && isFiltered(u):
+		case u.Kind == inventory.Decides && filters[u.Func]:
 			vouchers = append(vouchers, u.vouches("is tested by a filter of events", claim.Stored, nil))
 		case u.Kind == inventory.Builds && kube.IsBuiltIn(c.Path[0].Owner) && !c.Walked:
 			vouchers = append(vouchers, u.vouches("is set in an object that the program makes", claim.Stored, nil))
@@ -109,6 +112,25 @@ func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 		}
 	}
 	return vouchers
+}
+
+// filtersOf returns what the filters of events for a function can run: those of its package, but for the methods of other controllers.
+func (j *judge) filtersOf(name string) map[string]bool {
+	below, own := map[string]bool{}, j.Code.Func(name)
+	if own == nil {
+		return nil
+	}
+	for _, filter := range own.Package.Optional.Filters {
+		f := j.Code.Func(filter)
+		for f != nil && f.Parent != nil {
+			f = f.Parent
+		}
+		isOthers := f != nil && f.Receiver != own.Receiver && j.Code.Func(f.Receiver+"."+kube.ReconcileMethod) != nil
+		if f != own && !isOthers {
+			addBelow(below, j.Code, filter)
+		}
+	}
+	return below
 }
 
 // vouchersOf follows a use into the functions that it passes the field to. outer are the modes of the calls so far.
@@ -120,9 +142,10 @@ func (j *judge) vouchersOf(c *claim.Claim, u use, outer []inventory.Mode, depth 
 	case isConversion(u.Func):
 	case u.Kind == inventory.Defaults, u.Kind == inventory.Stores && j.defaulting[u.Func]:
 		return []voucher{u.vouches("is given a default", claim.Validating, modes)}
-	case u.Kind == inventory.Demands, u.Kind == inventory.Decides && j.doubted[u.Func] && !c.Walked:
+	case u.Kind == inventory.Demands && j.mayPrecede(u.Func, c), u.Kind == inventory.Decides && j.doubted[u.Func] && j.mayPrecede(u.Func, c) && !c.Walked:
 		return []voucher{refusal}
 	case u.Kind == inventory.Counts && branchesOnSibling(c):
+		refusal.reason = "is a member of a union that is checked as a whole"
 		return []voucher{refusal}
 	case u.Kind == inventory.Passes && depth > 0:
 		for _, inner := range j.ofParameter[parameter{u.Callee, u.Arg}] {
@@ -131,6 +154,18 @@ func (j *judge) vouchersOf(c *claim.Claim, u use, outer []inventory.Mode, depth 
 	}
 	return vouchers
 }
+
+// mayPrecede reports whether an error in a function can keep objects from a claim's dereference. One in a
+// function that validates nothing, and that the object does not pass on its way, stops only that function.
+func (j *judge) mayPrecede(function string, c *claim.Claim) bool {
+	if j.below[c.Func] == nil {
+		j.below[c.Func] = map[string]bool{}
+		addBelow(j.below[c.Func], j.Code, c.Func)
+	}
+	return c.Given || j.checking[function] || j.below[c.Func][function]
+}
+
+var checker = regexp.MustCompile(`(?i)valid|verif|admi[ts]|^check`)
 
 func (u use) vouches(reason string, from claim.Phase, modes []inventory.Mode) voucher {
 	return voucher{reason: reason, at: values.PlaceOf(u.pkg, u.At).Pos, from: from, modes: modes}

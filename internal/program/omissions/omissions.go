@@ -56,13 +56,15 @@ type judge struct {
 	schemas func() *manifest.Schemas
 }
 
-// Judge returns a verdict for each claim.
+// Judge returns a verdict for each claim. One that Awaits is as good as its support.
 func Judge(m Module, claims []claim.Claim) []Verdict {
 	j := &judge{Module: m, uses: indexUses(m), schemas: sync.OnceValue(func() *manifest.Schemas { return manifest.ReadSchemas(m.Trees) })}
 	j.runs = sync.OnceValue(j.reach)
 	verdicts := make([]Verdict, len(claims))
 	for i := range claims {
-		verdicts[i] = j.judge(&claims[i])
+		if claims[i].Role != claim.Awaits {
+			verdicts[i] = j.judge(&claims[i])
+		}
 	}
 	return verdicts
 }

@@ -14,6 +14,9 @@ import (
 const demandedByRule = "may be demanded by a validation rule"
 
 func (j *judge) inMarkers(c *claim.Claim) (vouchers []voucher) {
+	if c.InStatus {
+		return nil // a new object has none, whatever is demanded of it
+	}
 	for _, p := range j.Packages {
 		for _, r := range p.Optional.Rules {
 			step := slices.IndexFunc(c.Path, func(step claim.Field) bool { return step.Owner == r.Owner && (r.Field == "" || r.Field == step.Name) })
@@ -44,6 +47,8 @@ func (j *judge) inManifests(c *claim.Claim) (vouchers []voucher) {
 		switch {
 		case p.Default:
 			v.reason, v.from, v.refuses = "has a default in the CRD", claim.Defaulting, false
+		case c.InStatus:
+			continue
 		case p.Rule == "":
 			v.reason = "is required by the CRD"
 		case demands(p.Rule, c):

@@ -142,7 +142,7 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 			return true
 		}
 		c.Phase = claim.Validating
-		return kube.AnswersAdmission(fn.Signature)
+		return kube.AnswersAdmission(fn.Signature) || kube.IsDefaultHook(fn.Name()) || kube.IsValidateHook(fn.Name())
 	case root.Kind != summary.Input || model.HolderOf(w.witness.Value) != nil:
 		return false
 	case w.IsHandler(w.Func) || kube.IsInformerEvent(root.Type.Name):
@@ -162,6 +162,7 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 		return true
 	}
 	// A caller may have tested a field, but hardly that of each element.
+	c.Given = true
 	return c.Walked
 }
 
