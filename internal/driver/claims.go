@@ -56,7 +56,7 @@ func (r *Result) settleClaims(verdicts []omissions.Verdict) {
 	r.Remarks = append(r.Remarks, slices.DeleteFunc(dismissed, func(f Finding) bool { return shown[f.Pos] })...)
 }
 
-// supported returns the verdict on a caller's claim that leads through f, and gives f the trace up to there.
+// supported returns the verdict on a caller's claim that leads through f, and gives f its trace.
 func (r *Result) supported(f *Finding, verdicts []omissions.Verdict) omissions.Verdict {
 	verdict := omissions.Verdict{Reason: "no caller in sight passes an object that may lack the field", Unjudged: !r.WholeModules}
 	for i, caller := range r.claimed {
@@ -71,8 +71,7 @@ func (r *Result) supported(f *Finding, verdicts []omissions.Verdict) omissions.V
 			continue
 		}
 		if f.Category != rule.UsedDirective {
-			call := Related{caller.Pos, caller.End, "it is passed on here"}
-			f.Related = slices.Concat(caller.Related[:1], []Related{call}, caller.Related[min(1, step):step], f.Related[min(1, len(f.Related)):])
+			f.Related = slices.Delete(slices.Clone(caller.Related), step, step+1)
 		}
 		break
 	}

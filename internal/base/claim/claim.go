@@ -20,6 +20,8 @@ type Claim struct {
 	Branches []Branch
 	// Loose says that there may be more of them.
 	Loose bool
+	// Way has the calls that lead to the dereference, and then that.
+	Way []Line
 }
 
 // Field returns the optional field.
@@ -68,4 +70,10 @@ const Zero = ""
 type Branch struct {
 	Test
 	MayPass, MayFail bool
+}
+
+// A Line is one of a file, which is named without its directory.
+type Line struct {
+	File   string
+	Number int
 }

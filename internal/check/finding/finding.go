@@ -98,6 +98,7 @@ func (s *Set) Add(f Finding) {
 	if f.Part != "" {
 		part := d
 		if part.Category, part.Claim = f.Part, f.Claim; f.Claim.IsSupport() {
+			part.Related = s.related(f.Trace, place{})
 			rule.Report(s.Pass, part)
 			return
 		}

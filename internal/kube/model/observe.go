@@ -130,6 +130,8 @@ func (l *Library) Forwarded(f *flow.Func, e *flow.Event, input *flow.Value) *flo
 	switch {
 	case e.Kind == flow.MapWrite && IsFetched(f, input) && !Held(f, input), e.Kind == flow.Deref && Proves(Contradiction(f, e, input), e, input):
 		return nil
+	case e.Kind == flow.Deref && f.Vague(e.Cond) && slices.ContainsFunc(f.NilTests(input), func(test *flow.Event) bool { return test.Time < e.Time && f.Vague(f.Nil(test.Args[0])) }):
+		return nil // its guard was too costly to work out
 	case e.Kind == flow.Loaded && slices.ContainsFunc(input.Object().Writes(), func(write *flow.Event) bool { return write.Time < e.Time }):
 		return nil // the function has replaced what the caller gave it
 	case e.Kind == flow.Deref && IsFetched(f, input):

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"go/constant"
 	"go/token"
 	"go/types"
@@ -149,6 +150,9 @@ func modeOf(cond ssa.Value, taken bool) (mode Mode, ok bool) {
 		operand, mode.Passes = test.X, taken == (test.Op == token.EQL)
 		switch {
 		case c.Value == nil:
+			if !c.IsNil() {
+				return mode, false
+			}
 		case c.Value.Kind() == constant.String:
 			if mode.Value = constant.StringVal(c.Value); mode.Value != "" && isOnlyConstant(c.Type()) {
 				return mode, false
@@ -317,4 +321,38 @@ func isTrue(v ssa.Value) bool {
 func isConstantTrue(v ssa.Value) bool {
 	c, ok := v.(*ssa.Const)
 	return ok && c.Value != nil && constant.BoolVal(c.Value)
+}
+
+// sidesOf lists the blocks that are entered only by a branch on a scalar.
+func sidesOf(v ssa.Value) (sides []*ssa.BasicBlock) {
+	if _, isScalar := v.Type().Underlying().(*types.Basic); !isScalar {
+		return nil
+	}
+	for _, user := range *v.Referrers() {
+		switch user := user.(type) {
+		case *ssa.BinOp:
+			if user.Op == token.EQL || user.Op == token.NEQ {
+				sides = append(sides, sidesOf(user)...)
+			}
+		case *ssa.If:
+			for _, side := range user.Block().Succs {
+				if len(side.Preds) == 1 || side.Comment == "if.then" {
+					sides = append(sides, side)
+				}
+			}
+		}
+	}
+	return sides
+}
+
+// extent returns the first and the last position in the blocks that one dominates.
+func extent(block *ssa.BasicBlock) (from, to token.Pos) {
+	for todo := []*ssa.BasicBlock{block}; len(todo) > 0; todo = append(todo[1:], todo[0].Dominees()...) {
+		for _, instr := range todo[0].Instrs {
+			if _, isPhi := instr.(*ssa.Phi); instr.Pos().IsValid() && !isPhi {
+				from, to = min(cmp.Or(from, instr.Pos()), instr.Pos()), max(to, instr.Pos())
+			}
+		}
+	}
+	return from, to
 }

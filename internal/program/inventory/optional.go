@@ -55,6 +55,7 @@ const (
 	Follows                 // it is dereferenced
 	Passes                  // it is an argument
 	Doubts                  // an error is made on one answer of the predicate Callee; there is no Field
+	Asks                    // a branch rests on what Callee says of a struct, which is the Field's owner; At spans one side of it
 	Reads                   // the field is the status, and such a function looks at it
 )
 
@@ -288,13 +289,7 @@ func takes(v ssa.Value, s subject, depth int) bool {
 }
 
 func (r *useReader) comparison(test *ssa.BinOp) {
-	if union, ok := test.X.Type().Underlying().(*types.Struct); ok {
-		for i := range union.NumFields() {
-			if field, ok := apiField(test.X.Type(), i); ok && pointee(union.Field(i).Type()) != nil {
-				r.add(Counts, subject{field: field}, test, nil)
-			}
-		}
-	}
+	r.compareWhole(test.X.Type(), test)
 	s, whenNil, ok := nilTest(test)
 	if !ok {
 		return
@@ -337,6 +332,7 @@ func (r *useReader) call(call *ssa.Call) {
 			}
 		}
 	}
+	r.question(call, isOwn)
 	if !isOwn || !isPredicate(callee.Signature) {
 		return
 	}
@@ -345,4 +341,52 @@ func (r *useReader) call(call *ssa.Call) {
 			r.addUse(Use{Kind: Doubts, Callee: funcName(callee)}, call)
 		}
 	}
+}
+
+func (r *useReader) compareWhole(t types.Type, instr ssa.Instruction) {
+	if union, ok := t.Underlying().(*types.Struct); ok {
+		for i := range union.NumFields() {
+			if field, ok := apiField(t, i); ok && pointee(union.Field(i).Type()) != nil {
+				r.add(Counts, subject{field: field}, instr, nil)
+			}
+		}
+	}
+}
+
+// question records a call that is given an API struct, and decides a branch. A library that takes
+// the struct in an interface sees only its metadata, or compares it as a whole.
+func (r *useReader) question(call *ssa.Call, isOwn bool) {
+	if _, isScalar := call.Type().Underlying().(*types.Basic); !isOwn && !isScalar {
+		return
+	}
+	callee := ssautil.Callee(&call.Call)
+	if callee == nil || !isOwn && kube.OpOf(callee) != kube.None && !kube.Compares(callee) {
+		return
+	}
+	for _, arg := range call.Call.Args {
+		boxed, isBoxed := arg.(*ssa.MakeInterface)
+		switch {
+		case isBoxed && kube.Compares(callee):
+			r.compareWhole(boxed.X.Type(), call)
+			continue
+		case isBoxed && isOwn:
+			arg = boxed.X
+		}
+		if !isAPIStruct(arg.Type()) {
+			continue
+		}
+		for _, side := range sidesOf(call) {
+			if from, to := extent(side); from.IsValid() {
+				r.uses = append(r.uses, Use{Kind: Asks, Func: r.name, Field: claim.Field{Owner: kube.TypeName(arg.Type())}, Callee: kube.Name(callee), At: r.span(from, to)})
+			}
+		}
+	}
+}
+
+func isAPIStruct(t types.Type) bool {
+	if fields := structOf(t); fields != nil && fields.NumFields() > 0 {
+		_, ok := apiField(t, fields.NumFields()-1)
+		return ok
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package omissions
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type parameter struct {
 type uses struct {
 	ofField     map[claim.Field][]use
 	ofParameter map[parameter][]use
+	// asked has the questions about each struct.
+	asked map[string][]use
 	// These have the functions that a defaulter, a validating webhook or the test before an error can run.
 	defaulting, validating, doubted map[string]bool
 	// checking has those that any validation can run, and below those that one function can.
@@ -38,7 +41,7 @@ type uses struct {
 
 func indexUses(m Module) *uses {
 	all := &uses{
-		ofField: map[claim.Field][]use{}, ofParameter: map[parameter][]use{},
+		ofField: map[claim.Field][]use{}, asked: map[string][]use{}, ofParameter: map[parameter][]use{},
 		defaulting: map[string]bool{}, validating: map[string]bool{}, doubted: map[string]bool{},
 		checking: map[string]bool{}, below: map[string]map[string]bool{},
 	}
@@ -47,6 +50,8 @@ func indexUses(m Module) *uses {
 			switch u := (use{&p.Optional.Uses[i], p}); {
 			case u.Kind == inventory.Doubts:
 				addBelow(all.doubted, m.Code, u.Callee)
+			case u.Kind == inventory.Asks:
+				all.asked[u.Field.Owner] = append(all.asked[u.Field.Owner], u)
 			case u.Field.Name == "":
 				key := parameter{u.Func, u.Param}
 				all.ofParameter[key] = append(all.ofParameter[key], u)
@@ -88,6 +93,7 @@ func addBelow(below map[string]bool, code *values.Code, name string) {
 }
 
 func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
+	vouchers = j.onTheWay(c)
 	filters := j.filtersOf(c.Func)
 	if c.InStatus {
 		for _, u := range j.ofField[c.Path[0]] {
@@ -158,11 +164,39 @@ func (j *judge) vouchersOf(c *claim.Claim, u use, outer []inventory.Mode, depth 
 // mayPrecede reports whether an error in a function can keep objects from a claim's dereference. One in a
 // function that validates nothing, and that the object does not pass on its way, stops only that function.
 func (j *judge) mayPrecede(function string, c *claim.Claim) bool {
-	if j.below[c.Func] == nil {
-		j.below[c.Func] = map[string]bool{}
-		addBelow(j.below[c.Func], j.Code, c.Func)
+	return c.Given || j.checking[function] || j.runBy(c.Func)[function]
+}
+
+func (j *judge) runBy(function string) map[string]bool {
+	if j.below[function] == nil {
+		j.below[function] = map[string]bool{}
+		addBelow(j.below[function], j.Code, function)
 	}
-	return c.Given || j.checking[function] || j.below[c.Func][function]
+	return j.below[function]
+}
+
+// onTheWay lists the branches before the dereference that rest on a function which tests the field, or cannot be read.
+// A summary may have lost what such a branch implies.
+func (j *judge) onTheWay(c *claim.Claim) (vouchers []voucher) {
+	var questions []use
+	for _, step := range c.Path {
+		questions = append(questions, j.asked[step.Owner]...)
+	}
+	isUnread := func(u use) bool { return j.Code.Func(u.Callee) == nil }
+	for _, question := range questions {
+		at := values.PlaceOf(question.pkg, question.At)
+		if !slices.ContainsFunc(c.Way, func(line claim.Line) bool {
+			return line.File == filepath.Base(at.Pos.Filename) && at.Pos.Line <= line.Number && line.Number <= at.End.Line
+		}) {
+			continue
+		}
+		below := j.runBy(question.Callee)
+		if isUnread(question) || slices.ContainsFunc(questions, func(u use) bool { return below[u.Func] && isUnread(u) }) ||
+			slices.ContainsFunc(j.ofField[c.Field()], func(u use) bool { return below[u.Func] && u.Kind == inventory.Tests }) {
+			vouchers = append(vouchers, question.vouches("may be implied by the answer of "+path.Base(question.Callee), claim.Defaulting, nil))
+		}
+	}
+	return vouchers
 }
 
 var checker = regexp.MustCompile(`(?i)valid|verif|admi[ts]|^check`)

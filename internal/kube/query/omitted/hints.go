@@ -40,7 +40,10 @@ func (w *way) lacksStatusOf(c *claim.Claim) bool {
 // be read come out. For a field of the status, that must be so with the rest of the status empty.
 func (w *way) passesPredicates(c *claim.Claim) bool {
 	f, reached := w.Func, w.witness.Cond
-	unread := w.unreadCalls()
+	unread := map[bdd.Var]bool{}
+	if c.InStatus {
+		unread = w.unreadCalls()
+	}
 	for _, p := range f.Premises(w.deref.Cond) {
 		switch {
 		case w.isOnOwnPath(p):
@@ -50,7 +53,7 @@ func (w *way) passesPredicates(c *claim.Claim) bool {
 			} else {
 				unread[p.Var] = true
 			}
-		case len(p.Operands) > 0 && isOpaque(p.Operands[0]) && p.Test != summary.Nil && mentions(p, w.holdsField):
+		case len(p.Operands) > 0 && isOpaque(p.Operands[0]) && p.Test == summary.Holds && mentions(p, w.holdsField):
 			unread[p.Var] = true
 		}
 	}

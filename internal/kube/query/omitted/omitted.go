@@ -4,6 +4,7 @@ package omitted
 
 import (
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -89,7 +90,7 @@ func (w *way) claim() *claim.Claim {
 	if w.serverMaySet() || c.InStatus && !w.lacksStatusOf(c) || !w.passesPredicates(c) {
 		return nil
 	}
-	c.Branches = w.branches()
+	c.Branches, c.Way = w.branches(), w.lines()
 	if kube.IsBuiltIn(c.Field().Owner) && slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return w.tellsVariant(c, b) }) {
 		return nil
 	}
@@ -190,6 +191,17 @@ func (w *way) picksElement() bool {
 		}
 	}
 	return false
+}
+
+func (w *way) lines() (lines []claim.Line) {
+	for step := w.deref.Steps(); step != nil; step = step.Inner {
+		at := w.Func.SSA.Prog.Fset.Position(step.Site.Pos)
+		if step.Site.Remote != nil {
+			at = *step.Site.Remote
+		}
+		lines = append(lines, claim.Line{File: filepath.Base(at.Filename), Number: at.Line})
+	}
+	return lines
 }
 
 // funcs lists the functions of this package that the way leads through.
