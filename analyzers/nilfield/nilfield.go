@@ -100,7 +100,7 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "" && w.Value.Type.Is(summary.Pointer) && !inEmptyObject(f, w, e):
 			category, why = unset, "has not been set"
 		case isOptional(w) && rule.Enabled(s.Pass, optional):
-			if addOptional(s, e, w); e.Note != model.Reported {
+			if addOptional(s, f, e, w); e.Note != model.Reported {
 				return
 			}
 		}

@@ -3,6 +3,7 @@ package nilfield
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/claim"
@@ -16,26 +17,30 @@ import (
 
 // checkOmitted comes after the other checks, so that a claim which may fail never takes the place of their findings.
 func checkOmitted(s *finding.Set, f *flow.Func) {
-	if rule.Enabled(s.Pass, optional) || !rule.Enabled(s.Pass, omitted) {
+	isDone := rule.Enabled(s.Pass, optional)
+	if !isDone && !rule.Enabled(s.Pass, omitted) {
 		return
 	}
-	for e := range f.All(flow.Deref) {
-		if !isOfPointer(e) {
-			continue
+	addFirst := func(f *flow.Func, e *flow.Event) {
+		witnesses := query.Nils(f, e)
+		if i := slices.IndexFunc(witnesses, isOptional); i >= 0 {
+			addOptional(s, f, e, witnesses[i])
 		}
-		for _, w := range query.Nils(f, e) {
-			if isOptional(w) {
-				addOptional(s, e, w)
-				break
-			}
+	}
+	for e := range f.All(flow.Deref) {
+		if isOfPointer(e) && !isDone {
+			addFirst(f, e)
+		}
+		if isOfPointer(e) {
+			s.Handovers(f, e, addFirst)
 		}
 	}
 }
 
 func isOptional(w query.Witness) bool { return !w.Literal() && model.IsOptional(w.Value) }
 
-func addOptional(s *finding.Set, e *flow.Event, w query.Witness) {
-	c := omission.Claim(s.Scope, e, w)
+func addOptional(s *finding.Set, f *flow.Func, e *flow.Event, w query.Witness) {
+	c := omission.Claim(query.Scope{Package: s.Package, Func: f}, e, w)
 	// The callee has a finding of its own, to which this call can only add the origin.
 	if c == nil && (e.Note == model.Reported || !rule.Enabled(s.Pass, optional)) || e.Note == model.Reported && c.Role == claim.Awaits {
 		return
@@ -44,9 +49,14 @@ func addOptional(s *finding.Set, e *flow.Event, w query.Witness) {
 	if c != nil {
 		part = omitted
 	}
+	// A long path that the source does not spell would only repeat the trigger.
+	name := pointerName(s, e, w.Value)
+	if field := w.Value.Field(); name == finding.Describe(w.Value, "") && len(w.Value.Path()) > 3 {
+		name = model.ShortName(field.Owner) + "." + field.Name
+	}
 	s.Add(finding.Finding{
 		Pos: e.Stand, Category: optional, Part: part, Claim: c, Cause: w.Value, Trace: s.NilTrace(w, e),
-		Message: fmt.Sprintf("%s is nil for %s, and then this dereference panics; test it for nil first", pointerName(s, e, w.Value), trigger(w.Value)),
+		Message: fmt.Sprintf("%s is nil for %s, and then this dereference panics; test it for nil first", name, trigger(w.Value)),
 	})
 }
 

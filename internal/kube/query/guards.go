@@ -113,3 +113,35 @@ func nilForNil(f *flow.Func, e *flow.Event, w Witness) bool {
 		return copied && !model.OfAPI(original.Field()) && f.And(w.Cond, f.Nil(original).Not()) == bdd.False
 	})
 }
+
+// Handovers restates a literal's dereference of what it has captured, in the function that hands the literal
+// to code which was not seen to call it. The literal's own conditions are lost, so each event is Loose.
+func (p *Package) Handovers(f *flow.Func, deref *flow.Event, ask func(parent *flow.Func, e *flow.Event)) {
+	v, root := deref.Args[0], deref.Args[0].Root()
+	if root.Kind != summary.Input || int(root.Int) < len(f.SSA.Params) || !model.IsOptional(v) || v.Indexed() || f.Specialised() ||
+		f.Surely(f.And(deref.Cond, f.Nil(v)), deref.Cond) == bdd.False {
+		return
+	}
+	sites, operands := p.passed(f, int(root.Int))
+	for i, at := range sites {
+		parent := at.Func
+		wasCalled := parent.Any(flow.Deref, func(e *flow.Event) bool {
+			return e.Instr == at.Instr && !e.Own() && f.SSA.Syntax().Pos() <= e.Stand && e.Stand < f.SSA.Syntax().End()
+		})
+		if wasCalled || at.Call.Target != nil && at.Call.Target.Func() == f.SSA {
+			continue
+		}
+		parent.Reset()
+		parent.Try(parent.Left()/2, func() {
+			captured := parent.Rebase(v, operands[i], at.Time)
+			// The literal may run after a later write.
+			if captured.Home != nil && len(captured.Home.Writes()) > 0 {
+				return
+			}
+			ask(parent, &flow.Event{
+				Kind: flow.Deref, Args: []*flow.Value{captured}, Cond: at.Cond, Time: at.Time, Instr: at.Instr, Loose: true, Stand: deref.Stand, Entry: at.Entry,
+				Trail: deref.Steps().Within(summary.Site{Pos: at.Entry}, "a function that has captured it is passed to %s here", at.Call.Name()),
+			})
+		})
+	}
+}

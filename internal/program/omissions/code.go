@@ -113,11 +113,22 @@ func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 			vouchers = append(vouchers, u.vouches("is tested by a filter of events", claim.Stored, nil))
 		case u.Kind == inventory.Builds && kube.IsBuiltIn(c.Path[0].Owner) && !c.Walked:
 			vouchers = append(vouchers, u.vouches("is set in an object that the program makes", claim.Stored, nil))
+		case (u.Kind == inventory.Builds || u.Kind == inventory.Stores && !j.defaulting[u.Func]) && !isConversion(u.Func) && j.setsFoundSibling(u.Func, c):
+			vouchers = append(vouchers, u.vouches("is set together with a field that was found set", claim.Stored, nil))
 		default:
 			vouchers = append(vouchers, j.vouchersOf(c, u, nil, maxPassing)...)
 		}
 	}
 	return vouchers
+}
+
+// setsFoundSibling reports whether a function sets another pointer of the field's struct, which the way has found set.
+func (j *judge) setsFoundSibling(function string, c *claim.Claim) bool {
+	return slices.ContainsFunc(c.Branches, func(b claim.Branch) bool {
+		return b.Field.Owner == c.Field().Owner && !b.MayPass && slices.ContainsFunc(j.ofField[b.Field], func(u use) bool {
+			return u.Func == function && (u.Kind == inventory.Builds || u.Kind == inventory.Stores)
+		})
+	})
 }
 
 // filtersOf returns what the filters of events for a function can run: those of its package, but for the methods of other controllers.

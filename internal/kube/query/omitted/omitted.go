@@ -3,6 +3,7 @@
 package omitted
 
 import (
+	"go/token"
 	"go/types"
 	"path/filepath"
 	"slices"
@@ -91,7 +92,7 @@ func (w *way) claim() *claim.Claim {
 		return nil
 	}
 	c.Branches, c.Way = w.branches(), w.lines()
-	if kube.IsBuiltIn(c.Field().Owner) && slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return w.tellsVariant(c, b) }) {
+	if kube.IsBuiltIn(c.Field().Owner) && w.tellsVariant(c) {
 		return nil
 	}
 	if !w.findOrigin(c) {
@@ -129,9 +130,17 @@ func (w *way) serverMaySet() bool {
 	return !inOwnPart && (field.Traits&model.ServerDefault != 0 || kube.IsUsuallySet(field.Owner.Name, field.Name))
 }
 
-// tellsVariant reports whether a branch may tell which member of a built-in union is set. The server demands one.
-func (w *way) tellsVariant(c *claim.Claim, b claim.Branch) bool {
-	return b.Field.Owner == c.Field().Owner && (b.Value != claim.Zero || !b.MayFail)
+// tellsVariant reports whether the way may tell which member of a built-in union is set. The server demands one.
+func (w *way) tellsVariant(c *claim.Claim) bool {
+	own := c.Field()
+	return slices.ContainsFunc(c.Branches, func(b claim.Branch) bool { return b.Field.Owner == own.Owner && (b.Value != claim.Zero || !b.MayFail) }) ||
+		c.Walked && slices.ContainsFunc(w.funcs(), func(f *flow.Func) bool {
+			// The summary of a loop may have lost the test.
+			return f.Any(flow.Compared, func(e *flow.Event) bool {
+				field := e.Args[0].Field()
+				return model.OfAPI(field) && field.Owner.Named(own.Owner) && field.Name != own.Name && (e.Args[1].Kind == summary.Zero || e.Args[1].Kind == summary.Const)
+			})
+		})
 }
 
 // findOrigin reports whether the function shows where the object comes from, and sets the phase.
@@ -145,7 +154,6 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 		c.Phase = claim.Validating
 		return kube.AnswersAdmission(fn.Signature) || kube.IsDefaultHook(fn.Name()) || kube.IsValidateHook(fn.Name())
 	case root.Kind != summary.Input || model.HolderOf(w.witness.Value) != nil:
-		return false
 	case w.IsHandler(w.Func) || kube.IsInformerEvent(root.Type.Name):
 		return true
 	case fn.Signature.Recv() == nil:
@@ -178,19 +186,45 @@ func (w *way) isOldObject(input int) bool {
 }
 
 // picksElement reports whether an element on the way is taken by a constant index, and not by a loop.
+// In another package, a loop shows only by its test of the length.
 func (w *way) picksElement() bool {
-	premises := w.Func.Premises(w.deref.Cond)
+	leaves := w.deref.Steps().Innermost().Site.Remote != nil
 	for i, step := range w.steps {
 		if step.Field() != nil {
 			continue
 		}
-		list := w.steps[i-1]
-		isCounted := slices.ContainsFunc(premises, func(p flow.Premise) bool { return mentions(p, func(v *flow.Value) bool { return v == list }) })
-		if !isCounted || slices.ContainsFunc(w.funcs(), func(f *flow.Func) bool { return indexesByConstant(f.SSA, step.Type) }) {
+		counts := func(p flow.Premise) bool { return mentions(p, func(v *flow.Value) bool { return v == w.steps[i-1] }) }
+		if leaves && !slices.ContainsFunc(w.Func.Premises(w.deref.Cond), counts) ||
+			slices.ContainsFunc(w.funcs(), func(f *flow.Func) bool { return w.picksIn(f.SSA, step.Type) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// picksIn reports whether a function indexes such a list by a constant on the way, or never in a loop.
+func (w *way) picksIn(fn *ssa.Function, element *flow.Type) bool {
+	picks, walks := false, false
+	for instr := range ssautil.Instrs(fn) {
+		address, ok := instr.(*ssa.IndexAddr)
+		if !ok {
+			continue
+		}
+		list, isList := address.X.Type().Underlying().(*types.Slice)
+		_, isConstant := address.Index.(*ssa.Const)
+		switch at := fn.Prog.Fset.Position(address.Pos()); {
+		case !isList || !element.Named(kube.TypeName(list.Elem())):
+		case isConstant && slices.Contains(w.lines(), lineOf(at)):
+			return true
+		default:
+			picks, walks = picks || isConstant, walks || !isConstant
+		}
+	}
+	return picks && !walks
+}
+
+func lineOf(at token.Position) claim.Line {
+	return claim.Line{File: filepath.Base(at.Filename), Number: at.Line}
 }
 
 func (w *way) lines() (lines []claim.Line) {
@@ -199,7 +233,7 @@ func (w *way) lines() (lines []claim.Line) {
 		if step.Site.Remote != nil {
 			at = *step.Site.Remote
 		}
-		lines = append(lines, claim.Line{File: filepath.Base(at.Filename), Number: at.Line})
+		lines = append(lines, lineOf(at))
 	}
 	return lines
 }
@@ -213,16 +247,4 @@ func (w *way) funcs() []*flow.Func {
 		}
 	}
 	return funcs
-}
-
-func indexesByConstant(fn *ssa.Function, element *flow.Type) bool {
-	for instr := range ssautil.Instrs(fn) {
-		if address, ok := instr.(*ssa.IndexAddr); ok {
-			list, isList := address.X.Type().Underlying().(*types.Slice)
-			if _, isConstant := address.Index.(*ssa.Const); isList && isConstant && element.Named(kube.TypeName(list.Elem())) {
-				return true
-			}
-		}
-	}
-	return false
 }
