@@ -121,15 +121,22 @@ func inEmptyObject(f *flow.Func, w query.Witness, e *flow.Event) bool {
 }
 
 func pointerName(s *finding.Set, e *flow.Event, v *flow.Value) string {
+	// An implicit dereference may have the position of another pointer in its expression.
+	isPointer := func(x ast.Expr) bool {
+		t, ok := s.TypesInfo.TypeOf(x).(*types.Pointer)
+		return ok && (v.Field() == nil || s.Type(t).Name == v.Type.Name)
+	}
 	switch node := s.NodeAt(e.Stand).(type) {
 	case *ast.StarExpr:
 		return finding.Text(node.X)
 	case *ast.SelectorExpr:
-		if _, ok := s.TypesInfo.TypeOf(node.X).(*types.Pointer); ok {
+		if isPointer(node.X) {
 			return finding.Text(node.X)
 		}
 	case *ast.Ident:
-		return node.Name
+		if v.Field() == nil || isPointer(node) {
+			return node.Name
+		}
 	}
 	if v.Kind == summary.Input {
 		return v.Text

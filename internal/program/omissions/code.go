@@ -111,7 +111,7 @@ func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 			vouchers = append(vouchers, u.vouches("is dereferenced by a validating webhook, whose panic refuses the object", claim.Stored, nil))
 		case u.Kind == inventory.Decides && filters[u.Func]:
 			vouchers = append(vouchers, u.vouches("is tested by a filter of events", claim.Stored, nil))
-		case u.Kind == inventory.Builds && kube.IsBuiltIn(c.Path[0].Owner) && !c.Walked:
+		case u.Kind == inventory.Builds && kube.IsBuiltIn(c.Path[0].Owner) && (!c.Walked || picksByName(c)):
 			vouchers = append(vouchers, u.vouches("is set in an object that the program makes", claim.Stored, nil))
 		case (u.Kind == inventory.Builds || u.Kind == inventory.Stores && !j.defaulting[u.Func]) && !isConversion(u.Func) && j.setsFoundSibling(u.Func, c):
 			vouchers = append(vouchers, u.vouches("is set together with a field that was found set", claim.Stored, nil))
@@ -120,6 +120,13 @@ func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 		}
 	}
 	return vouchers
+}
+
+// picksByName reports whether the way looks for the element with a constant name, which the program has then given it.
+func picksByName(c *claim.Claim) bool {
+	return slices.ContainsFunc(c.Branches, func(b claim.Branch) bool {
+		return b.Value != claim.Zero && b.Field.Name == kube.NameField && b.MayPass && b.Field.Owner != kube.ObjectMeta
+	})
 }
 
 // setsFoundSibling reports whether a function sets another pointer of the field's struct, which the way has found set.
