@@ -10,10 +10,14 @@ import context "context"
 import corelisters "k8s.io/client-go/listers/core/v1"
 import corev1 "k8s.io/api/core/v1"
 import ctrl "sigs.k8s.io/controller-runtime"
+import errors "errors"
 import maps "maps"
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import predicate "sigs.k8s.io/controller-runtime/pkg/predicate"
 import ptr "k8s.io/utils/ptr"
+import reconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
 import retry "k8s.io/client-go/util/retry"
+import runtime "k8s.io/apimachinery/pkg/runtime"
 import slices "slices"
 import time "time"
 import types "k8s.io/apimachinery/pkg/types"
@@ -290,4 +294,54 @@ func wrongerrGood(ctx context.Context, c client.Client, key client.ObjectKey) er
 		return updateErr
 	}
 	return nil
+}
+
+func fieldindexBad(ctx context.Context, mgr ctrl.Manager, node string) error {
+	return mgr.GetClient().List(ctx, &corev1.PodList{}, client.MatchingFields{"spec.nodeName": node})
+}
+
+func fieldindexGood(ctx context.Context, mgr ctrl.Manager, node string) error {
+	byNode := func(o client.Object) []string { return []string{o.(*corev1.Pod).Spec.NodeName} }
+	if err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, "spec.nodeName", byNode); err != nil {
+		return err
+	}
+	return mgr.GetClient().List(ctx, &corev1.PodList{}, client.MatchingFields{"spec.nodeName": node})
+}
+
+func schemeBad(ctx context.Context, mgr ctrl.Manager) error {
+	scheme := runtime.NewScheme()
+	if err := appsv1.AddToScheme(scheme); err != nil {
+		return err
+	}
+	c, err := client.New(mgr.GetConfig(), client.Options{Scheme: scheme})
+	if err != nil {
+		return err
+	}
+	return c.List(ctx, &corev1.PodList{})
+}
+
+func schemeGood(ctx context.Context, mgr ctrl.Manager) error {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(appsv1.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	c, err := client.New(mgr.GetConfig(), client.Options{Scheme: scheme})
+	if err != nil {
+		return err
+	}
+	return c.List(ctx, &corev1.PodList{})
+}
+
+func watchBad(mgr ctrl.Manager, r reconcile.Reconciler) error {
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&corev1.ConfigMap{}).
+		WithEventFilter(predicate.GenerationChangedPredicate{}).
+		Complete(r)
+}
+
+func watchGood(mgr ctrl.Manager, r reconcile.Reconciler) error {
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&corev1.ConfigMap{}).
+		WithEventFilter(predicate.ResourceVersionChangedPredicate{}).
+		Complete(r)
 }

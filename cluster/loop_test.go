@@ -13,11 +13,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	controllerconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -29,12 +26,7 @@ func reconcileOne(t *testing.T, reconciler reconcile.Reconciler) string {
 		quiet = 5 * time.Second
 	)
 	object := create(t, &corev1.ConfigMap{ObjectMeta: newMeta(t)})
-	manager, err := ctrl.NewManager(config, ctrl.Options{
-		Metrics:    metricsserver.Options{BindAddress: "0"},
-		Cache:      cache.Options{DefaultNamespaces: map[string]cache.Config{object.Namespace: {}}},
-		Controller: controllerconfig.Controller{SkipNameValidation: new(true)},
-	})
-	must(t, err)
+	manager := newManager(t, object.Namespace)
 	var count atomic.Int64
 	var last atomic.Pointer[time.Time]
 	must(t, ctrl.NewControllerManagedBy(manager).For(object).Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
@@ -42,13 +34,7 @@ func reconcileOne(t *testing.T, reconciler reconcile.Reconciler) string {
 		count.Add(1)
 		return reconciler.Reconcile(ctx, req)
 	})))
-	ctx, stop := context.WithCancel(t.Context())
-	stopped := make(chan error, 1)
-	go func() { stopped <- manager.Start(ctx) }()
-	defer func() {
-		stop()
-		must(t, <-stopped)
-	}()
+	start(t, manager)
 	eventually(t, "the controller spins or rests", func() bool { return count.Load() >= many || last.Load() != nil && time.Since(*last.Load()) > quiet })
 	if count.Load() >= many {
 		return "spins"

@@ -60,8 +60,8 @@ func usedExamples() (decls string, err error) {
 		return "", err
 	}
 	err = filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
-		analyzer := filepath.Base(filepath.Dir(path))
-		if err != nil || entry.Name() != "doc.md" || !strings.Contains(tests, analyzer+docexample.Headings[0]) {
+		analyzer := analyzerOf(path)
+		if err != nil || analyzer == "" || !strings.Contains(tests, analyzer+docexample.Headings[0]) {
 			return err
 		}
 		doc, err := os.ReadFile(path)
@@ -81,6 +81,18 @@ func usedExamples() (decls string, err error) {
 		return nil
 	})
 	return decls, err
+}
+
+// analyzerOf returns the analyzer whose doc the file is, or "".
+func analyzerOf(path string) string {
+	dir := filepath.Base(filepath.Dir(path))
+	switch name, isDoc := strings.CutSuffix(filepath.Base(path), ".md"); {
+	case isDoc && name == "doc":
+		return dir
+	case isDoc && dir == "wholeprogram":
+		return name
+	}
+	return ""
 }
 
 func testSource() (string, error) {
