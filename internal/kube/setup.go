@@ -60,8 +60,12 @@ const (
 	ResourceGroup = schemaPackage + ".GroupVersionResource.Group"
 	ResourceName  = schemaPackage + ".GroupVersionResource.Resource"
 
-	CommandRun      = "github.com/spf13/cobra.Command.Run"
-	CommandRunError = "github.com/spf13/cobra.Command.RunE"
+	ReviewedResource = builtIn + "authorization/v1.ResourceAttributes.Resource"
+	RuleResources    = builtIn + "rbac/v1.PolicyRule.Resources"
+
+	CommandUse      = cobra + ".Command.Use"
+	CommandRun      = cobra + ".Command.Run"
+	CommandRunError = cobra + ".Command.RunE"
 )
 
 // What older releases of controller-runtime have in place of the above.
@@ -99,7 +103,7 @@ func IsMetadata(name string) bool { return strings.HasPrefix(name, machinery) }
 func IsIdentifying(field string) bool { return identifying[field] }
 
 var identifying = set(MetaNamespace, MetaOwners, MetaKind, MetaVersion, RefKind, RefVersion, RefController, RefBlocks,
-	VersionGroup, KindGroup, KindKind, ResourceGroup, ResourceName)
+	VersionGroup, KindGroup, KindKind, ResourceGroup, ResourceName, ReviewedResource, RuleResources)
 
 // IsKind reports whether t is, or points to, the struct of an API object or list.
 func IsKind(t types.Type) bool {
@@ -164,6 +168,14 @@ var ownerSetter = regexp.MustCompile(`^(Set|With|Add|Ensure|Make|New|As)\w*(Owne
 func MakesInformers(name string) bool {
 	return strings.Contains(name[strings.LastIndexByte(name, '.')+1:], "InformerFactory")
 }
+
+// IsInjected reports whether the named function takes the program's own client or informer from a context, as Knative's do.
+func IsInjected(name string) bool {
+	return strings.Contains(name, "/injection/") && strings.HasSuffix(name, ".Get")
+}
+
+// ReplacesInformer is the method by which a factory is given an informer for a kind, in place of its own.
+const ReplacesInformer = "InformerFor"
 
 // MakesRecorder reports whether the named function returns a recorder that sends its events to the server.
 func MakesRecorder(name string) bool {

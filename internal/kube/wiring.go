@@ -54,6 +54,7 @@ const (
 	WireRemoteConfig // one that is made from other credentials
 	WireServes       // makes a program of a main package
 	WireNamespaced   // (..., namespace, ...) limits informers to a namespace
+	WireSubcommands  // (commands) on a command
 
 	WireNewScheme
 	WireSchemeBuilder // (functions)
@@ -70,6 +71,8 @@ const (
 	WireSameAsOwner   // the same for its receiver
 	WireAllArguments  // returns a collection of what its arguments hold
 	WireKeysOfMapping // returns the keys of its argument
+	WireKindOf        // (object, ...) returns its group, version and kind
+	WireIsForbidden   // (error)
 )
 
 const (
@@ -82,6 +85,7 @@ const (
 	schemaPackage  = machinery + "/runtime/schema"
 	clientGo       = "k8s.io/client-go"
 	resourceLock   = clientGo + "/tools/leaderelection/resourcelock"
+	cobra          = "github.com/spf13/cobra"
 )
 
 // A wireGroup lists functions, or Type.Method, of one package. A leading "-" marks one that today's library has dropped.
@@ -138,6 +142,7 @@ var wireGroups = []wireGroup{
 	{WireRemoteConfig, clientGo + "/tools/clientcmd", "RESTConfigFromKubeConfig NewClientConfigFromBytes NewDefaultClientConfig NewNonInteractiveClientConfig BuildConfigFromKubeconfigGetter"},
 	{WireServes, controllerRuntime + "/pkg/webhook", "NewServer"},
 	{WireServes, Cache, "NewInformer NewInformerWithOptions NewIndexerInformer NewSharedInformer NewSharedIndexInformer NewReflector"},
+	{WireSubcommands, cobra, "Command.AddCommand"},
 
 	{WireNewScheme, runtimePackage, "NewScheme"},
 	{WireSchemeBuilder, runtimePackage, "NewSchemeBuilder"},
@@ -164,6 +169,9 @@ var wireGroups = []wireGroup{
 	{WireAllArguments, "slices", "Concat"},
 	{WireAllArguments, machinery + "/fields", "AndSelectors"},
 	{WireKeysOfMapping, "maps", "Keys"},
+	{WireKindOf, Client + "/apiutil", "GVKForObject"},
+	{WireKindOf, Client, "Client.GroupVersionKindFor"},
+	{WireIsForbidden, machinery + "/api/errors", "IsForbidden"},
 }
 
 var wires = func() map[string]Wire {

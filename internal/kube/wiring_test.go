@@ -23,7 +23,7 @@ func TestWiringMatchesTheLibraries(t *testing.T) {
 		ManagerScheme, ManagerClient, ManagerNewClient, ManagerCache, ManagerNewCache, ManagerElection, ManagerLock, ManagerOwnLock,
 		ClientScheme, ClientCache, CacheDisableFor, CacheUnstructured, CacheNamespaces, CacheByObject, ByObjectSpaces,
 		MatchingFields, InNamespace, ListFieldSelector, FieldsSelector, ConfigHost, ConfigImpersonate, MetricsFilter, RequeueAfter,
-		KeyNamespace, CommandRun, CommandRunError,
+		KeyNamespace, CommandUse, CommandRun, CommandRunError,
 	}
 	members = append(members, keys(identifying)...)
 	lib := load(t, "../../testdata/libraries", append(pathsOf(slices.Concat(callees, members)), typedClients+"...")...)

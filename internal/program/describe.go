@@ -66,12 +66,7 @@ func comparePositions(a, b token.Position) int {
 
 func permissionsOf(p *checks.Program) (all []Permission) {
 	for _, need := range p.Needs {
-		var lacking []string
-		for _, source := range p.Sources {
-			if !source.LeavesOff(need) {
-				lacking = append(lacking, access.Lacking(source.Grants, need)...)
-			}
-		}
+		lacking := p.Lacking(need)
 		for _, verb := range slices.Concat(need.Verbs, need.Otherwise, need.Perhaps) {
 			perhaps := !slices.Contains(need.Verbs, verb) || len(need.Otherwise) > 0
 			all = append(all, Permission{need.Group, need.Name(), verb, need.At.Pos, need.What, perhaps, slices.Contains(lacking, verb)})

@@ -140,7 +140,7 @@ func (r *run) checkModule(tree *manifest.Tree, inventories []*inventory.Package)
 	}
 	for _, main := range r.Mains {
 		if p := r.Packages[main.Path]; p.Module == tree.Module && !tree.IsSideline(p.Dir) {
-			module.Mains = append(module.Mains, access.Main{Path: main.Path, Dir: p.Dir, Program: r.read(main, module.Catalog)})
+			module.Mains = append(module.Mains, access.Main{Path: main.Path, Dir: p.Dir, Program: r.read(main, module)})
 		}
 	}
 	programs := slices.DeleteFunc(slices.Clone(module.Mains), func(m access.Main) bool { return m.Program == nil })
@@ -148,7 +148,7 @@ func (r *run) checkModule(tree *manifest.Tree, inventories []*inventory.Package)
 	for _, main := range programs {
 		p := &checks.Program{Module: module, Program: main.Program}
 		if len(programs) > 1 {
-			p.Name = cmp.Or(strings.TrimPrefix(tree.Short(main.Dir), "."), filepath.Base(main.Path))
+			p.Name = cmp.Or(strings.TrimPrefix(tree.Short(main.Dir), "."), access.ModuleName(main.Path))
 		}
 		if r.isOn(checks.RBAC) || r.Describes {
 			sources := module.Sources(main)
@@ -204,7 +204,7 @@ func (r *run) notice(format string, args ...any) {
 }
 
 // read returns nil for a main package that is no controller, or of which a part is missing.
-func (r *run) read(main Main, catalog *api.Catalog) *wiring.Program {
+func (r *run) read(main Main, module *checks.Module) *wiring.Program {
 	for _, path := range main.Imports {
 		if r.Packages[path].Inventory == nil {
 			r.notice("the whole-program checks did not run on %s, since %s could not be checked", main.Path, path)
@@ -221,7 +221,7 @@ func (r *run) read(main Main, catalog *api.Catalog) *wiring.Program {
 			minor = n
 		}
 	}
-	return wiring.Read(r.code, main.Path, catalog, minor)
+	return wiring.Read(r.code, main.Path, module.Catalog, minor, module.Words())
 }
 
 // readable returns the sources that can be judged, and tells of the others.

@@ -54,6 +54,7 @@ var packages = strings.Fields(`context errors flag os time
 	k8s.io/client-go/rest k8s.io/client-go/tools/clientcmd k8s.io/client-go/tools/record clientgoscheme=k8s.io/client-go/kubernetes/scheme
 	k8s.io/client-go/dynamic ctrl=sigs.k8s.io/controller-runtime sigs.k8s.io/controller-runtime/pkg/client sigs.k8s.io/controller-runtime/pkg/builder
 	sigs.k8s.io/controller-runtime/pkg/predicate sigs.k8s.io/controller-runtime/pkg/controller/controllerutil github.com/spf13/cobra
+	apierrors=k8s.io/apimachinery/pkg/api/errors authorizationv1=k8s.io/api/authorization/v1 k8s.io/utils/ptr
 	example.com/libraries/api example.com/libraries/work`)
 
 // completeModule adds go.mod, and to the package clause of each file its imports.

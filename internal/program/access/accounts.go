@@ -30,7 +30,7 @@ type Finder struct {
 
 // The weights of the signs that a container runs a main package.
 const (
-	byDirectory = 5 // its command has the package's name
+	byDirectory = 5 // its command has the package's name, or its image is ko's of the package
 	byBuild     = 4 // a build gives the package the command's name
 	byImage     = 3
 	byPlace     = 3 // its manifest lies below the package
@@ -163,7 +163,7 @@ func (f *Finder) accounts(install *manifest.Install, main Main) (accounts []stri
 
 func (f *Finder) weigh(w manifest.Workload, c manifest.Container, main Main) (weight int) {
 	name := filepath.Base(main.Dir)
-	module := moduleName(strings.TrimSuffix(main.Path, filepath.ToSlash(strings.TrimPrefix(main.Dir, f.Module))))
+	module := ModuleName(strings.TrimSuffix(main.Path, filepath.ToSlash(strings.TrimPrefix(main.Dir, f.Module))))
 	for dir := main.Dir; slices.Contains(emptyNames, name) && dir != f.Module; name = filepath.Base(dir) {
 		dir = filepath.Dir(dir)
 	}
@@ -179,6 +179,9 @@ func (f *Finder) weigh(w manifest.Workload, c manifest.Container, main Main) (we
 		} else if command == name || name == module && main.Program != nil && slices.Contains(commonNames, command) || slices.Contains(f.Builds, manifest.Build{Dir: main.Dir, Binary: command}) {
 			weight = max(weight, byBuild)
 		}
+	}
+	if c.Image == "ko://"+main.Path {
+		weight = byDirectory
 	}
 	image, _, _ := strings.Cut(path.Base(c.Image), ":")
 	if hasWords(image, name) && !slices.Contains(commonNames, name) {
@@ -199,8 +202,8 @@ func (f *Finder) weigh(w manifest.Workload, c manifest.Container, main Main) (we
 	return weight
 }
 
-// moduleName returns the last element of a module's path that is no major version.
-func moduleName(module string) string {
+// ModuleName returns the last element of a module's path that is no major version.
+func ModuleName(module string) string {
 	if base := path.Base(module); strings.Trim(base, "v0123456789") != "" {
 		return base
 	}

@@ -203,7 +203,7 @@ func rolesOf(install *manifest.Install, ref rbacv1.RoleRef) []manifest.Role {
 // LeavesOff reports whether the install shows no sign of using a feature that a flag switches on: it names no such
 // flag, and has no rule for the feature.
 func (s *Source) LeavesOff(need wiring.Need) bool {
-	if need.Flag == "" || len(s.Install.Workloads) == 0 {
+	if len(need.Flags) == 0 || len(s.Install.Workloads) == 0 {
 		return false
 	}
 	for _, w := range s.Install.Workloads {
@@ -211,14 +211,16 @@ func (s *Source) LeavesOff(need wiring.Need) bool {
 			continue
 		}
 		for _, c := range w.Containers {
-			if strings.Contains(strings.Join(slices.Concat(c.Command, c.Args), " "), need.Flag) {
-				return false
+			for _, word := range c.Words() {
+				if !strings.HasSuffix(word, "=false") && slices.ContainsFunc(need.Flags, func(flag string) bool { return strings.Contains(word, flag) }) {
+					return false
+				}
 			}
 		}
 	}
 	return !slices.ContainsFunc(s.Grants, func(g Grant) bool {
 		if need.Group == kube.AuthenticationGroup || need.Group == kube.AuthorizationGroup {
-			return isForReviews(g)
+			return len(g.APIGroups) > 0 && isForReviews(g)
 		}
 		return g.Scope == wiring.OneNamespace || slices.Contains(g.Resources, "leases")
 	})

@@ -49,6 +49,9 @@ type Module struct {
 	Catalog *api.Catalog
 	// Shows reports whether a finding may stand in the file.
 	Shows func(file string) bool
+
+	// unmet are the needs of its programs that the markers do not cover.
+	unmet []wiring.Need
 }
 
 // A Program is one program of a module.
@@ -111,13 +114,27 @@ func traceOf[T any](group []T, site func(T) wiring.Site, other string) (related 
 			add(place, "used here")
 		}
 	}
-	for _, item := range group[1:min(len(group), maxOthers)] {
-		s := site(item)
+	for _, s := range sample(group[1:], site) {
 		if add(s.At, other); len(s.Through) > 0 {
 			add(s.Through[len(s.Through)-1], other)
 		}
 	}
 	return related
+}
+
+// sample returns the sites, of which it keeps the first in each file before any other if there are too many.
+func sample[T any](items []T, site func(T) wiring.Site) []wiring.Site {
+	var firsts, rest []wiring.Site
+	for i, item := range items {
+		if s := site(item); i == 0 || s.At.Pos.Filename != site(items[i-1]).At.Pos.Filename {
+			firsts = append(firsts, s)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	sites := append(firsts, rest...)[:min(len(items), maxOthers)]
+	slices.SortStableFunc(sites, func(a, b wiring.Site) int { return comparePlaces(a.At, b.At) })
+	return sites
 }
 
 // list writes words as in "a, b and c".

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/check/wholeprogram"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/program/access"
@@ -19,17 +20,35 @@ func brokenMarkers(m *Module) (findings []Finding) {
 		if marker.Skipped {
 			skipped = append(skipped, marker)
 		} else if fault := m.faultOf(marker); fault != "" {
-			findings = append(findings, Finding{Category: wholeprogram.Marker, At: marker.Place, Message: fault})
+			findings = append(findings, Finding{Category: wholeprogram.Marker, Severity: m.harmOf(marker), At: marker.Place, Message: fault})
 		}
 	}
 	site := func(marker *access.Marker) wiring.Site { return wiring.Site{At: marker.Place} }
 	for _, group := range grouped(m, skipped, site, func(*access.Marker) bool { return true }) {
 		findings = append(findings, Finding{
-			Category: wholeprogram.Marker, At: group[0].Place, Related: traceOf(group, site, "skipped too"),
+			Category: wholeprogram.Marker, Severity: m.harmOf(group...), At: group[0].Place, Related: traceOf(group, site, "skipped too"),
 			Message: "controller-gen skips a marker in a declaration's doc comment or body, so it grants nothing; set it apart with a blank line",
 		})
 	}
 	return findings
+}
+
+// harmOf is a note unless the markers seem meant for a need that no other covers.
+func (m *Module) harmOf(markers ...*access.Marker) rule.Severity {
+	for _, marker := range markers {
+		for _, resource := range marker.Rule.Resources {
+			name, subresource, _ := strings.Cut(resource, "/")
+			if slices.ContainsFunc(m.unmet, func(need wiring.Need) bool { return need.Subresource == subresource && means(name, need.Resource) }) {
+				return rule.Warning
+			}
+		}
+	}
+	return rule.Note
+}
+
+// means reports whether a name is the resource's, perhaps misspelt.
+func means(name string, r api.Resource) bool {
+	return name == "*" || strings.EqualFold(name, r.Plural) || strings.EqualFold(name, r.Kind) || strings.EqualFold(name, r.Kind+"s")
 }
 
 // faultOf says why a part of the marker grants nothing, or is empty.
@@ -45,7 +64,11 @@ func (m *Module) faultOf(marker *access.Marker) string {
 	for _, resource := range r.Resources {
 		plural, _, _ := strings.Cut(resource, "/")
 		if right := m.correction(r.APIGroups, plural); right != "" {
-			return fmt.Sprintf("marker names %s, which does not exist, so it grants nothing; write %s", Qualified(r.APIGroups[0], plural), right)
+			part := "it"
+			if len(r.Resources) > 1 {
+				part = "that name"
+			}
+			return fmt.Sprintf("marker names %s, which does not exist, so %s grants nothing; write %s", Qualified(r.APIGroups[0], plural), part, right)
 		}
 	}
 	return ""
@@ -63,7 +86,7 @@ func (m *Module) correction(groups []string, plural string) string {
 	}
 	lower := strings.ToLower(plural)
 	for _, r := range known {
-		if hasOrAll(groups, r.Group) && (lower == r.Plural || lower == strings.ToLower(r.Kind) || lower == strings.ToLower(r.Kind)+"s") {
+		if hasOrAll(groups, r.Group) && means(plural, r) {
 			return "resources=" + r.Plural
 		}
 	}

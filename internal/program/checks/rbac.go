@@ -26,14 +26,32 @@ type shortfall struct {
 	verbs []string
 	// refusing installs lack a verb as they are, and unmarked ones would once their roles are generated again.
 	refusing, unmarked []*access.Source
+	// isNew says that those installs have no rule at all for the resource.
+	isNew bool
+	// option is the branch of a chart that grants the resource, where no install does by default.
+	option *manifest.Rule
 }
 
 func (p *Program) shortfallOf(need wiring.Need) shortfall {
-	s := shortfall{Need: need}
+	s := shortfall{Need: need, isNew: true}
 	var now, later []string
 	for _, source := range p.Sources {
 		if source.MarkersOnly && need.IsOwnWork() || source.LeavesOff(need) {
 			continue
+		}
+		if len(access.Lacking(source.Grants, need))+len(access.Lacking(source.Marked, need)) == 0 {
+			continue
+		}
+		if source.Names(need) {
+			s.isNew = false
+		} else if slices.Contains(p.Reviewed, need.Name()) {
+			continue
+		} else if option, inChart := p.OptionFor(need, p.Sources); option != nil {
+			// A plain file that lacks what a chart has as an option was most likely rendered from it.
+			if !inChart || !source.Install.IsKustomization {
+				continue
+			}
+			s.option = option
 		}
 		if lacking := access.Lacking(source.Grants, need); len(lacking) > 0 {
 			now, s.refusing = append(now, lacking...), append(s.refusing, source)
@@ -52,46 +70,86 @@ func (p *Program) shortfallOf(need wiring.Need) shortfall {
 	return s
 }
 
+// Lacking returns the verbs of a need that some install refuses.
+func (p *Program) Lacking(need wiring.Need) []string {
+	if s := p.shortfallOf(need); len(s.refusing) > 0 {
+		return s.verbs
+	}
+	return nil
+}
+
+// key is the same for the shortfalls that one rule would cover.
+func (s shortfall) key() string {
+	if s.isNew {
+		return fmt.Sprint(s.Group, " ", s.Name(), s.Effect == wiring.OwnerRefused, len(s.refusing) > 0)
+	}
+	return fmt.Sprint(s.Group, " ", s.Name(), s.Effect == wiring.OwnerRefused, s.verbs)
+}
+
 func missingGrants(p *Program) (findings []Finding) {
 	var shortfalls []shortfall
 	for _, need := range p.Needs {
 		if s := p.shortfallOf(need); len(s.verbs) > 0 {
-			shortfalls = append(shortfalls, s)
+			if shortfalls = append(shortfalls, s); len(s.unmarked) > 0 {
+				p.unmet = append(p.unmet, need)
+			}
 		}
 	}
 	site := func(s shortfall) wiring.Site { return s.Site }
-	for _, group := range grouped(p.Module, shortfalls, site, func(s shortfall) string { return fmt.Sprint(s.Group, " ", s.Name(), s.verbs) }) {
+	for _, group := range grouped(p.Module, shortfalls, site, shortfall.key) {
 		s := group[0]
-		f := Finding{Category: wholeprogram.Missing, At: s.At, Message: p.wordShortfall(s), Related: traceOf(group, site, "needed here too")}
-		switch {
-		case s.Effect == wiring.OwnerRefused:
-			f.Category = wholeprogram.Finalizers
-		case len(s.refusing) == 0:
-			f.Severity = rule.Note
-		case !slices.ContainsFunc(group, func(s shortfall) bool { return s.Effect != wiring.Degraded }), p.isOptional(s):
-			f.Severity = rule.Warning
+		var more []string
+		for _, other := range group {
+			more = append(more, slices.DeleteFunc(slices.Clone(other.verbs), func(verb string) bool {
+				return slices.Contains(s.verbs, verb) || slices.Contains(more, verb)
+			})...)
+		}
+		f := Finding{Category: wholeprogram.Missing, Severity: p.severityOf(group), At: s.At, Message: p.wordShortfall(s, more), Related: traceOf(group, site, "needed here too")}
+		if s.Effect == wiring.OwnerRefused {
+			f.Category, f.Severity = wholeprogram.Finalizers, ""
 		}
 		for _, source := range s.refusing {
 			if related := whereToGrant(source, s.Need); !slices.Contains(f.Related, related) && related.At.Pos.IsValid() {
 				f.Related = append(f.Related, related)
 			}
 		}
+		if s.option != nil {
+			f.Related = append(f.Related, Related{placeOfLine(s.option.At), "the chart grants it as an option"})
+		}
 		if len(s.unmarked) > 0 {
-			f.Fix = p.markerFix(s.unmarked[0], s)
+			f.Fix = p.markerFix(s.unmarked[0], group)
 		}
 		findings = append(findings, f)
 	}
 	return findings
 }
 
-// isOptional recognises an integration with another project's API for which no rule is even begun. Those often bring their own role.
-func (p *Program) isOptional(s shortfall) bool {
+func (p *Program) severityOf(group []shortfall) rule.Severity {
+	switch s := group[0]; {
+	case s.option != nil || !slices.ContainsFunc(s.refusing, isShipped):
+		return rule.Note
+	case p.isIntegration(s) || !slices.ContainsFunc(group, shortfall.stopsWork):
+		return rule.Warning
+	}
+	return rule.Error
+}
+
+func isShipped(s *access.Source) bool { return s.Install.Named || !s.Install.Illustrative }
+
+// stopsWork is false where only events or metrics are lost, and for an informer that can still list again and again.
+func (s shortfall) stopsWork() bool {
+	return s.Effect != wiring.Degraded && (len(s.Verbs) == 1 || !slices.Equal(s.verbs, []string{"watch"}))
+}
+
+// isIntegration recognises another project's API for which no rule is even begun. Its users often grant that themselves.
+func (p *Program) isIntegration(s shortfall) bool {
 	return !p.hasGroup(s.Group) && !slices.ContainsFunc(s.refusing, func(source *access.Source) bool {
 		return slices.ContainsFunc(source.Grants, func(g access.Grant) bool { return slices.Contains(g.APIGroups, s.Group) })
 	})
 }
 
-func (p *Program) wordShortfall(s shortfall) string {
+// wordShortfall is also given the verbs that only other calls need.
+func (p *Program) wordShortfall(s shortfall, more []string) string {
 	text := fmt.Sprintf("%s needs %s on %s", s.What, list(s.Verbs), Qualified(s.Group, s.Name()))
 	if len(s.Otherwise) > 0 {
 		text += fmt.Sprintf(" (or %s, if it is cached)", list(s.Otherwise))
@@ -99,9 +157,16 @@ func (p *Program) wordShortfall(s shortfall) string {
 	if p.Name != "" {
 		text += " in " + p.Name
 	}
-	verbs := list(s.verbs)
+	pronoun := "them"
+	if len(s.verbs)+len(more) == 1 {
+		pronoun = "it"
+	}
+	if len(more) > 0 {
+		text += ", and other calls need " + list(more)
+	}
+	verbs := list(slices.Concat(s.verbs, more))
 	if len(s.verbs) == len(s.Verbs) {
-		verbs = map[bool]string{true: "it", false: "them"}[len(s.verbs) == 1]
+		verbs = pronoun
 	}
 	if len(s.refusing) == 0 {
 		return fmt.Sprintf("%s, but the markers lack %s, so generating %s again would drop the grant; add a marker", text, verbs, p.Short(s.unmarked[0].Main.File))
@@ -113,7 +178,7 @@ func (p *Program) wordShortfall(s shortfall) string {
 			files = append(files, p.Short(file))
 		}
 		if len(source.Markers) > 0 {
-			remedy = "the markers have " + map[bool]string{true: "it", false: "them"}[len(s.verbs) == 1] + ", so generate the role again"
+			remedy = "the markers have " + pronoun + ", so generate the role again"
 		}
 	}
 	if len(s.unmarked) > 0 {
@@ -124,6 +189,9 @@ func (p *Program) wordShortfall(s shortfall) string {
 		lack = "lacks"
 	}
 	text = fmt.Sprintf("%s, but %s %s %s", text, list(files), lack, verbs)
+	if s.option != nil {
+		remedy += " if this install is to have the feature"
+	}
 	if slices.ContainsFunc(s.refusing[0].Grants, func(g access.Grant) bool {
 		g.Scope = wiring.Everywhere
 		return g.Allows(s.Need, s.verbs[0])
@@ -159,8 +227,12 @@ func placeOfLine(at manifest.Position) values.Place {
 var trailingVerbs = regexp.MustCompile(`,verbs=[a-z;]+$`)
 
 // markerFix widens a marker that is for this resource alone, or adds one below the nearest.
-func (p *Program) markerFix(source *access.Source, s shortfall) *Fix {
-	verbs := access.Lacking(source.Marked, s.Need)
+func (p *Program) markerFix(source *access.Source, shortfalls []shortfall) *Fix {
+	s := shortfalls[0]
+	var verbs []string
+	for _, other := range shortfalls {
+		verbs = append(verbs, slices.DeleteFunc(access.Lacking(source.Marked, other.Need), func(verb string) bool { return slices.Contains(verbs, verb) })...)
+	}
 	var nearest *access.Marker
 	for _, m := range source.Markers {
 		file := m.Place.Pos.Filename

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/check/wholeprogram"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/program/wiring"
@@ -55,15 +56,16 @@ func unindexed(p *Program) (findings []Finding) {
 
 func lostEvents(p *Program) (findings []Finding) {
 	for _, c := range p.Controllers {
-		findings = append(findings, filteredOut(c)...)
-		if work, ok := p.WorkOf(c); ok && !c.Open && !slices.ContainsFunc(c.Watches, func(w wiring.Watch) bool { return w.Kind.Plural == "" }) {
+		work, ok := p.WorkOf(c)
+		findings = append(findings, filteredOut(c, work)...)
+		if ok && !c.Open && !slices.ContainsFunc(c.Watches, func(w wiring.Watch) bool { return w.Kind.Plural == "" }) {
 			findings = slices.Concat(findings, notOwned(c, work), p.unwatched(c, work))
 		}
 	}
 	return findings
 }
 
-func filteredOut(c *wiring.Controller) (findings []Finding) {
+func filteredOut(c *wiring.Controller, work wiring.Work) (findings []Finding) {
 	var kinds [][]string
 	for _, w := range c.Watches {
 		filters := w.Filters
@@ -79,7 +81,11 @@ func filteredOut(c *wiring.Controller) (findings []Finding) {
 			}
 			i := slices.IndexFunc(findings, func(f Finding) bool { return f.At == filter })
 			if i < 0 {
-				i, findings, kinds = len(findings), append(findings, Finding{Category: wholeprogram.Generation, At: filter}), append(kinds, nil)
+				i, findings, kinds = len(findings), append(findings, Finding{Category: wholeprogram.Generation, Severity: rule.Note, At: filter}), append(kinds, nil)
+			}
+			// A child that somebody else has changed is put right by the next timed reconcile.
+			if w.Wire != kube.WireOwns || !work.RequeuesByTime {
+				findings[i].Severity = rule.Warning
 			}
 			if !slices.Contains(kinds[i], w.Kind.Kind) {
 				kinds[i], findings[i].Related = append(kinds[i], w.Kind.Kind), append(findings[i].Related, Related{w.At, w.Kind.Kind + " is watched here"})

@@ -9,6 +9,8 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
+const packageInitializer = "package initializer"
+
 // A callee is what is known of a call's target without following values.
 type callee struct {
 	// object is a function, a method or a library's variable; it is nil for a function value.
@@ -55,7 +57,7 @@ func (l *lowerer) callEffect(instr ssa.CallInstruction) {
 		return
 	}
 	c := l.calleeOf(call)
-	if c.static != nil && c.static.Synthetic == "package initializer" {
+	if c.static != nil && c.static.Synthetic == packageInitializer {
 		addOnce(&l.funcOf(fn).Mentions, funcName(c.static))
 		return
 	}
@@ -142,6 +144,11 @@ func (l *lowerer) result(call *ssa.Call, index int) Ref {
 		namespace := l.add(fn, Node{Op: OpField, Name: kube.MetaNamespace, In: []Ref{l.value(c.args[0])}})
 		l.effect(fn, Node{Op: OpStore, Name: kube.KeyNamespace, In: []Ref{key, namespace}})
 		return key
+	case wire == kube.WireKindOf:
+		// The object stands for the name of its kind.
+		gvk := l.add(fn, Node{Op: OpObject})
+		l.effect(fn, Node{Op: OpStore, Name: kube.KindKind, In: []Ref{gvk, l.value(c.args[0])}})
+		return gvk
 	case wire == kube.WireNamespaceOf:
 		return l.add(fn, Node{Op: OpField, Name: kube.MetaNamespace, In: []Ref{l.value(c.receiver)}})
 	}
@@ -172,7 +179,7 @@ func (l *lowerer) call(instr ssa.CallInstruction) Ref {
 	case c.object != nil:
 		n.Name = kube.Name(c.object)
 	default:
-		n.In[0], details.Signature = l.value(common.Value), signatureOf(common.Signature())
+		n.In[0] = l.value(common.Value)
 	}
 	if c.receiver != nil {
 		details.Method, n.In[0] = c.object.Name(), l.narrowed(c.receiver, instr.Block())
@@ -203,7 +210,23 @@ func (l *lowerer) call(instr ssa.CallInstruction) Ref {
 	for _, g := range l.guardsOf(instr.Block()) {
 		details.Guards = append(details.Guards, g.node)
 	}
+	if c.object == nil || details.Wire != kube.NoWire || l.isOwn(c.object) {
+		details.Switches, details.ExpectsRefusal = switchesOf(instr.Block()), instr.Value() != nil && l.isTestedForRefusal(instr.Value())
+	}
 	n.Func = l.funcs[fn]
 	l.code.Nodes[ref] = n
 	return ref
+}
+
+func (l *lowerer) isTestedForRefusal(result ssa.Value) bool {
+	return slices.ContainsFunc(*result.Referrers(), func(use ssa.Instruction) bool {
+		switch use := use.(type) {
+		case *ssa.Extract:
+			return l.isTestedForRefusal(use)
+		case *ssa.Call:
+			callee := use.Call.StaticCallee()
+			return callee != nil && kube.WireNamed(funcName(callee)) == kube.WireIsForbidden
+		}
+		return false
+	})
 }

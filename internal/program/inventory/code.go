@@ -43,7 +43,7 @@ const (
 	OpWhen        // x, if each of the other In is a test that can pass
 	OpCall        // x is the receiver or the function value, and the rest are as for OpParam
 	OpResult      // result Index of the call x
-	OpStore       // sets field Name of x to In[1]
+	OpStore       // sets field Name of x to In[1]; Index is 1 in a literal
 	OpSet         // sets the variable Name to x
 )
 
@@ -64,9 +64,7 @@ type Node struct {
 type Call struct {
 	// Method is the name of a method. Interface is set if it is called through one, as by InterfaceOf.
 	Method, Interface string
-	// Signature narrows down the functions that a function value can be.
-	Signature string
-	Wire      kube.Wire
+	Wire              kube.Wire
 	// Kind is the Go type that a generated client or informer serves.
 	Kind string
 	// Config and Scheme are the places in In of the first operands of those types, plus one.
@@ -75,6 +73,16 @@ type Call struct {
 	InKinds bool
 	// Guards are tests that pass wherever the call is made.
 	Guards []Ref
+	// Switches are the tests of the receiver's fields that pass wherever the call is made.
+	Switches []Switch
+	// ExpectsRefusal says that the caller asks whether its error is a Forbidden.
+	ExpectsRefusal bool
+}
+
+// A Switch is a field of type bool, and the value that a branch needs it to have.
+type Switch struct {
+	Field string
+	On    bool
 }
 
 // A Test is a branch on a value's dynamic type, or on its being a constant.
@@ -87,7 +95,7 @@ type Test struct {
 
 // A Func is a function with a body, or a literal.
 type Func struct {
-	Name, Signature string
+	Name string
 	// Parent is the index in Funcs, plus one, of the function that has this literal.
 	Parent int32
 	// Receiver names the type of a method.

@@ -118,3 +118,29 @@ func (l *lowerer) guarded(v ssa.Value, block *ssa.BasicBlock) Ref {
 	}
 	return l.add(block.Parent(), Node{Op: OpWhen, In: in})
 }
+
+// switchesOf returns the tests of the receiver's fields on the way to a block.
+func switchesOf(block *ssa.BasicBlock) (switches []Switch) {
+	fn := block.Parent()
+	if fn.Signature.Recv() == nil {
+		return nil
+	}
+	for ; block != nil && len(switches) < maxGuards; block = block.Idom() {
+		if len(block.Preds) != 1 {
+			continue
+		}
+		from := block.Preds[0]
+		branch, ok := from.Instrs[len(from.Instrs)-1].(*ssa.If)
+		if !ok {
+			continue
+		}
+		if load, ok := branch.Cond.(*ssa.UnOp); ok && load.Op == token.MUL {
+			if address, ok := load.X.(*ssa.FieldAddr); ok && address.X == fn.Params[0] {
+				if f := fieldOf(address.X.Type(), address.Field); f.followed && !f.tagged {
+					switches = append(switches, Switch{f.name, from.Succs[0] == block})
+				}
+			}
+		}
+	}
+	return switches
+}

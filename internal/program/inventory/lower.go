@@ -88,7 +88,7 @@ func funcName(fn *ssa.Function) string {
 
 // declare adds a function and its literals to the code and to the list.
 func (l *lowerer) declare(fn *ssa.Function, list []*ssa.Function) []*ssa.Function {
-	f := Func{Name: funcName(fn), Signature: signatureOf(fn.Signature), Params: int32(fn.Signature.Params().Len() + 1)}
+	f := Func{Name: funcName(fn), Params: int32(fn.Signature.Params().Len() + 1)}
 	if fn.Parent() != nil {
 		f.Parent = l.funcs[fn.Parent()] + 1
 	}
@@ -203,8 +203,14 @@ func (l *lowerer) function(fn *ssa.Function) {
 }
 
 func (l *lowerer) noteMentions(instr ssa.Instruction, operands []*ssa.Value) {
+	if l.noteInitialValue(instr) {
+		return
+	}
 	call, isCall := instr.(ssa.CallInstruction)
 	for _, operand := range operands {
+		if variable, ok := (*operand).(*ssa.Global); ok && holdsFunction(variable) {
+			addOnce(&l.funcOf(instr.Parent()).Mentions, globalName(variable))
+		}
 		fn, ok := (*operand).(*ssa.Function)
 		if !ok || isCall && operand == &call.Common().Value {
 			continue
@@ -218,6 +224,27 @@ func (l *lowerer) noteMentions(instr ssa.Instruction, operands []*ssa.Value) {
 			l.noteBoxed(instr.Parent(), argument)
 		}
 	}
+}
+
+// noteInitialValue keeps the function with which a variable starts from counting as used unless the variable is.
+// The variable becomes a function that mentions it.
+func (l *lowerer) noteInitialValue(instr ssa.Instruction) bool {
+	store, ok := instr.(*ssa.Store)
+	if !ok || instr.Parent().Synthetic != packageInitializer {
+		return false
+	}
+	variable, isGlobal := store.Addr.(*ssa.Global)
+	fn, isFunction := store.Val.(*ssa.Function)
+	if !isGlobal || !isFunction || fn.Signature.Recv() != nil || len(fn.TypeArgs()) > 0 || registers(fn.Signature) {
+		return false
+	}
+	l.code.Funcs = append(l.code.Funcs, Func{Name: globalName(variable), Mentions: []string{funcName(fn)}})
+	return true
+}
+
+func holdsFunction(variable *ssa.Global) bool {
+	_, ok := variable.Type().(*types.Pointer).Elem().Underlying().(*types.Signature)
+	return ok
 }
 
 // noteBoxed also notes the arguments of a generic type, which its methods cannot learn from a call through an interface.
@@ -321,7 +348,11 @@ func (l *lowerer) store(instr ssa.Instruction, address ssa.Value, value func() R
 }
 
 func (l *lowerer) storeField(instr ssa.Instruction, base ssa.Value, name string, value Ref) {
-	l.effect(instr.Parent(), Node{Op: OpStore, Name: name, In: []Ref{l.holder(instr, base), value}, At: l.storeSpan(instr.Pos())})
+	store := Node{Op: OpStore, Name: name, In: []Ref{l.holder(instr, base), value}, At: l.storeSpan(instr.Pos())}
+	if _, inLiteral := l.syntax.at[instr.Pos()].(*ast.KeyValueExpr); inLiteral {
+		store.Index = 1
+	}
+	l.effect(instr.Parent(), store)
 }
 
 // holder returns the struct that a store goes into. One that lies within another is made for the purpose.

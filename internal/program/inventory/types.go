@@ -74,11 +74,6 @@ func (r *typeReader) interfaceOf(t types.Type) string {
 	return text
 }
 
-// signatureOf is coarse enough to be the same for a generic function and its instances.
-func signatureOf(s *types.Signature) string {
-	return strconv.Itoa(s.Params().Len()) + ":" + strconv.Itoa(s.Results().Len())
-}
-
 // followed reports whether a value of the type can matter to the stage.
 func followed(t types.Type) bool {
 	for range 8 {
@@ -121,6 +116,8 @@ type field struct {
 	merged bool
 	// followed is false for a field that is filled in from outside the program.
 	followed bool
+	// tagged fields may be set by reflection.
+	tagged bool
 }
 
 func fieldOf(owner types.Type, index int) field {
@@ -134,6 +131,7 @@ func fieldOf(owner types.Type, index int) field {
 	f.merged = v.Embedded() && (typeName == kube.ObjectMeta || typeName == kube.TypeMeta)
 	tag := reflect.StructTag(fields.Tag(index))
 	external := tag.Get("json") != "" && tag.Get("json") != "-" || tag.Get("yaml") != "" || tag.Get("env") != ""
+	f.tagged = tag != ""
 	f.followed = followed(v.Type()) && (!external || kube.IsIdentifying(f.name))
 	return f
 }

@@ -66,6 +66,9 @@ func (r *Repository) addRenderings(install *Install, file string, renderings []h
 		if i > 0 && len(o.Problems) > 0 {
 			o.Problems, o.Doubts = nil, []string{fmt.Sprintf("%s:%d: its branches together give no valid YAML", r.Short(file), o.Problems[0].At.Line)}
 		}
+		for j := 0; i > 0 && j < len(o.Roles); j++ {
+			o.Roles[j].Rules = optional(o.Roles[j].Rules)
+		}
 		workloads := o.Workloads
 		o.Workloads = nil
 		for _, w := range workloads {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 // An Install is one way to install: a kustomize root, a chart, or plain files that belong together.
 type Install struct {
 	// Path is its directory, or the file with its workload.
-	Path    string
-	IsChart bool
+	Path                     string
+	IsChart, IsKustomization bool
 	// Named says that the user gave it, and Illustrative that it lies among examples or scripts.
 	Named, Illustrative bool
 	Objects
@@ -25,6 +26,9 @@ type Repository struct {
 	CRDs       []api.Resource
 	Builds     []Build
 	Generators []Generator
+	// Patched are the rules that any kustomization adds to a role, and Spare is what the files without a workload have.
+	Patched []Rule
+	Spare   Install
 
 	parsed map[string]Objects
 	// used are the files that a chart or kustomization has.
@@ -56,6 +60,9 @@ func Read(t *Tree) *Repository {
 		r.keepNamed()
 	}
 	for _, file := range t.Files {
+		if o := r.parsed[file]; len(o.Workloads) == 0 {
+			r.Spare.add(o)
+		}
 		for _, crd := range r.parsed[file].crds {
 			if !slices.Contains(r.CRDs, crd) {
 				r.CRDs = append(r.CRDs, crd)
@@ -63,6 +70,21 @@ func Read(t *Tree) *Repository {
 		}
 	}
 	return r
+}
+
+// Words returns the base names of all that is on the command line of any workload.
+func (r *Repository) Words() map[string]bool {
+	words := map[string]bool{}
+	for _, install := range r.Installs {
+		for _, w := range install.Workloads {
+			for _, c := range w.Containers {
+				for _, word := range c.Words() {
+					words[path.Base(word)] = true
+				}
+			}
+		}
+	}
+	return words
 }
 
 // keepNamed drops the other installs. Named files that are in none make one of their own.

@@ -52,7 +52,7 @@ func (r *Repository) readKustomizations() {
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		install := &Install{Path: dir}
+		install := &Install{Path: dir, IsKustomization: true}
 		r.include(install, byDir, dir, map[string]bool{})
 		if !included[dir] && get(byDir[dir].root, "kind").Value != "Component" || slices.Contains(r.named, dir) || isOwnInstall(install) && filepath.Base(dir) == "default" {
 			r.Installs = append(r.Installs, install)
@@ -127,7 +127,7 @@ func (r *Repository) patch(install *Install, k kustomization, entry *yaml.Node) 
 	install.Bindings = append(install.Bindings, merged.Bindings...)
 	target := get(entry, "target")
 	for _, role := range merged.Roles {
-		addRules(install, cmp.Or(get(target, "name").Value, role.Name), role.Rules)
+		r.addRules(install, cmp.Or(get(target, "name").Value, role.Name), role.Rules)
 	}
 	for _, w := range merged.Workloads {
 		for i, old := range install.Workloads {
@@ -161,9 +161,9 @@ func (r *Repository) patch(install *Install, k kustomization, entry *yaml.Node) 
 			addSubjects(install, get(target, "name").Value, value)
 		case !strings.Contains(get(target, "kind").Value, "Role") || strings.HasPrefix(path, "/metadata/") && path != "/metadata/name":
 		case path == "/rules":
-			addRules(install, get(target, "name").Value, d.rules(value.Content))
+			r.addRules(install, get(target, "name").Value, d.rules(value.Content))
 		case strings.HasPrefix(path, "/rules/") && strings.Count(path, "/") == 2:
-			addRules(install, get(target, "name").Value, d.rules([]*yaml.Node{value}))
+			r.addRules(install, get(target, "name").Value, d.rules([]*yaml.Node{value}))
 		case !strings.HasSuffix(path, "/namespace"):
 			install.Doubts = append(install.Doubts, fmt.Sprintf("%s:%d: a patch changes %s of a role or binding", r.Short(k.file), entry.Line, path))
 		}
@@ -187,7 +187,9 @@ func addSubjects(install *Install, binding string, value *yaml.Node) {
 }
 
 // addRules gives rules to the named role, or to all if none has the name, which may be a pattern.
-func addRules(install *Install, name string, rules []Rule) {
+func (r *Repository) addRules(install *Install, name string, rules []Rule) {
+	rules = optional(rules)
+	r.Patched = append(r.Patched, rules...)
 	anyNamed := slices.ContainsFunc(install.Roles, func(role Role) bool { return sameName(role.Name, name) })
 	for i, role := range install.Roles {
 		if !anyNamed || sameName(role.Name, name) {

@@ -25,6 +25,8 @@ type Position struct {
 type Rule struct {
 	rbacv1.PolicyRule
 	At Position
+	// Optional says that a patch, or a branch that the default values do not take, gives it.
+	Optional bool
 }
 
 // A Role is a Role or a ClusterRole.
@@ -57,6 +59,11 @@ type Container struct {
 	Command, Args []string
 }
 
+// Words returns its command line, that of a shell's script too.
+func (c Container) Words() []string {
+	return strings.Fields(strings.Join(slices.Concat(c.Command, c.Args), " "))
+}
+
 // A Problem is a role source that cannot be read.
 type Problem struct {
 	At  Position
@@ -78,6 +85,15 @@ func (o *Objects) add(other Objects) {
 	o.Roles, o.Bindings = append(o.Roles, other.Roles...), append(o.Bindings, other.Bindings...)
 	o.Workloads, o.crds = append(o.Workloads, other.Workloads...), append(o.crds, other.crds...)
 	o.Problems, o.Doubts = append(o.Problems, other.Problems...), append(o.Doubts, other.Doubts...)
+}
+
+// optional returns the rules as ones that the user must ask for.
+func optional(rules []Rule) []Rule {
+	rules = slices.Clone(rules)
+	for i := range rules {
+		rules[i].Optional = true
+	}
+	return rules
 }
 
 var (

@@ -73,7 +73,7 @@ func Judge(m Module, claims []claim.Claim) []Verdict {
 func (j *judge) reach() map[string]bool {
 	names := map[string]bool{}
 	for _, main := range j.Mains {
-		for _, f := range j.Code.Reach(main, nil).Funcs {
+		for _, f := range j.Code.Reach(main, nil, nil).Funcs {
 			names[f.Name] = true
 		}
 	}

@@ -56,7 +56,7 @@ func (p *Program) dispatch(receivers []Value, key, methods string, depth int) (o
 			if fn := p.funcs[t.Name+"."+methodName(key)]; fn != nil {
 				own = append(own, target{fn: fn, receiver: func() []Value { return p.Unbox(v) }})
 			} else {
-				other = append(other, Value{})
+				other = append(other, v) // a generated client, which has no body here
 			}
 			continue
 		}
@@ -216,25 +216,36 @@ func (p *Program) Callers(fn *Func) []*Node {
 	if callers, ok := p.callers[fn]; ok {
 		return callers
 	}
-	callers := p.static[fn.Name]
+	callers := slices.Concat(p.static[fn.Name], p.asValue[fn])
 	// Finding the others may need this function's own parameters.
 	p.callers[fn] = callers
-	var candidates []*Node
-	if p.mentioned[fn] {
-		candidates = p.dynamic[fn.Signature]
-	}
 	if fn.Receiver != "" {
 		for _, call := range p.invokes[strings.TrimPrefix(fn.Name, fn.Receiver+".")] {
-			if slices.Contains(p.implementations(keyOf(call), call.Call.Interface), fn) {
-				candidates = append(slices.Clip(candidates), call)
+			if slices.Contains(p.implementations(keyOf(call), call.Call.Interface), fn) && slices.Contains(p.Callees(call), fn) {
+				callers = append(callers, call)
 			}
-		}
-	}
-	for _, call := range candidates {
-		if slices.Contains(p.Callees(call), fn) {
-			callers = append(slices.Clip(callers), call)
 		}
 	}
 	p.callers[fn] = callers
 	return callers
+}
+
+// resolveValues finds the calls that run each function as a value. One such call may pass on the function that another
+// runs, so it takes rounds, and the answers of each are dropped.
+func (p *Program) resolveValues() {
+	for range maxRounds {
+		grew := false
+		for _, call := range p.dynamic {
+			for _, fn := range p.Callees(call) {
+				if !slices.Contains(p.asValue[fn], call) {
+					p.asValue[fn], grew = append(p.asValue[fn], call), true
+				}
+			}
+		}
+		if !grew {
+			return
+		}
+		clear(p.callers)
+		p.evaluator = newEvaluator()
+	}
 }

@@ -15,6 +15,7 @@ const (
 	maxCallDepth = maxChain + 10
 	maxValues    = 256
 	maxEmbedding = 6
+	maxRounds    = 6 // of calls whose target another call of a function value has passed on
 )
 
 // A Sort is the form of a value.

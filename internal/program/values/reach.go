@@ -15,41 +15,49 @@ type Program struct {
 	Funcs []*Func
 
 	reached map[*Func]bool
-	// leftOut functions are not entered by being mentioned.
-	leftOut   map[*Func]bool
-	mentioned map[*Func]bool
+	// leftOut functions and the calls that are off do not run.
+	leftOut map[*Func]bool
+	off     map[*Node]bool
 	// boxed are the types that get into an interface, and invoked the interfaces of each method that is called through one.
 	boxed   []*inventory.Type
 	isBoxed map[string]bool
 	invoked map[string][]string
 
-	// The calls by callee, by method and by signature, and the stores by field or variable.
-	static, invokes, dynamic, stores map[string][]*Node
-	callers                          map[*Func][]*Node
+	// The calls by callee and by method, and the stores by field or variable.
+	static, invokes, stores map[string][]*Node
+	// dynamic are the calls of function values, and asValue those of them that can run each function.
+	dynamic []*Node
+	asValue map[*Func][]*Node
+	callers map[*Func][]*Node
+	next    map[*Func][]*Func
 	evaluator
 }
 
 // Reach finds what can run from a main package. A method counts if its type gets into an interface
 // and something calls a method of that name through an interface that the type has.
-func (c *Code) Reach(main string, leftOut []*Func) *Program {
+func (c *Code) Reach(main string, leftOut []*Func, off []*Node) *Program {
 	p := &Program{
-		Code: c, reached: map[*Func]bool{}, leftOut: map[*Func]bool{}, mentioned: map[*Func]bool{}, isBoxed: map[string]bool{}, invoked: map[string][]string{},
-		static: map[string][]*Node{}, invokes: map[string][]*Node{}, dynamic: map[string][]*Node{}, stores: map[string][]*Node{},
-		callers: map[*Func][]*Node{}, evaluator: newEvaluator(),
+		Code: c, reached: map[*Func]bool{}, leftOut: map[*Func]bool{}, off: map[*Node]bool{}, isBoxed: map[string]bool{}, invoked: map[string][]string{},
+		static: map[string][]*Node{}, invokes: map[string][]*Node{}, asValue: map[*Func][]*Node{}, stores: map[string][]*Node{},
+		callers: map[*Func][]*Node{}, next: map[*Func][]*Func{}, evaluator: newEvaluator(),
 	}
 	for _, f := range leftOut {
 		p.leftOut[f] = true
+	}
+	for _, call := range off {
+		p.off[call] = true
 	}
 	p.enter(c.funcs[main+".init"])
 	p.enter(c.funcs[main+".main"])
 	for i := 0; i < len(p.Funcs); i++ {
 		p.scan(p.Funcs[i])
 	}
+	p.resolveValues()
 	return p
 }
 
 func (p *Program) enter(f *Func) {
-	if f != nil && !p.reached[f] {
+	if f != nil && !p.reached[f] && !p.leftOut[f] {
 		p.reached[f] = true
 		p.Funcs = append(p.Funcs, f)
 	}
@@ -57,10 +65,7 @@ func (p *Program) enter(f *Func) {
 
 func (p *Program) scan(f *Func) {
 	for _, name := range f.Mentions {
-		if mentioned := p.funcs[name]; !p.leftOut[mentioned] {
-			p.mentioned[mentioned] = true
-			p.enter(mentioned)
-		}
+		p.enter(p.funcs[name])
 	}
 	for _, name := range f.Boxes {
 		p.box(name)
@@ -74,18 +79,21 @@ func (p *Program) scan(f *Func) {
 		switch {
 		case n.Op == inventory.OpStore || n.Op == inventory.OpSet:
 			p.stores[n.Name] = append(p.stores[n.Name], n)
-		case n.Op != inventory.OpCall:
+		case !p.Runs(n):
 		case n.Call.Interface != "":
 			p.invokes[n.Call.Method] = append(p.invokes[n.Call.Method], n)
 			p.invoke(keyOf(n), n.Call.Interface)
 		case n.Name == "":
-			p.dynamic[n.Call.Signature] = append(p.dynamic[n.Call.Signature], n)
+			p.dynamic = append(p.dynamic, n)
 		default:
 			p.static[n.Name] = append(p.static[n.Name], n)
 			p.enter(p.funcs[n.Name])
 		}
 	}
 }
+
+// Runs reports whether an effect of a function that can run is a call that is not switched off.
+func (p *Program) Runs(n *Node) bool { return n.Op == inventory.OpCall && !p.off[n] }
 
 // keyOf returns the method of a call through an interface, as the interface lists it.
 func keyOf(call *Node) string {
@@ -179,19 +187,29 @@ func (p *Program) Below(roots ...*Func) map[*Func]bool {
 			return
 		}
 		below[f] = true
-		for _, name := range f.Mentions {
-			visit(p.funcs[name])
-		}
-		for _, n := range f.Effects {
-			if n.Op == inventory.OpCall {
-				for _, callee := range p.Callees(n) {
-					visit(callee)
-				}
-			}
+		for _, next := range p.successors(f) {
+			visit(next)
 		}
 	}
 	for _, root := range roots {
 		visit(root)
 	}
 	return below
+}
+
+func (p *Program) successors(f *Func) []*Func {
+	next, ok := p.next[f]
+	if ok {
+		return next
+	}
+	for _, name := range f.Mentions {
+		next = append(next, p.funcs[name])
+	}
+	for _, n := range f.Effects {
+		if p.Runs(n) {
+			next = addOnce(next, p.Callees(n)...)
+		}
+	}
+	p.next[f] = next
+	return next
 }

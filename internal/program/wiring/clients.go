@@ -53,7 +53,7 @@ func (p *Program) originsOf(v values.Value, depth int) (all []origin) {
 	}
 	call := v.Node.Call
 	switch wire := wireOf(v); {
-	case wire == kube.WireLocalConfig:
+	case wire == kube.WireLocalConfig || kube.IsInjected(v.Name):
 		return []origin{{cluster: local}}
 	case wire == kube.WireRemoteConfig:
 		return []origin{{cluster: foreign}}
@@ -80,6 +80,8 @@ func (p *Program) originsOf(v values.Value, depth int) (all []origin) {
 			all = addOnce(all, o)
 		}
 		return all
+	case v.Node.Name == "" && kube.IsCore(v.Name):
+		return p.origins(p.boundReceivers(v), depth)
 	case call.Method != "":
 		if receivers := p.Receivers(v.Node, v.Env); kube.IsCore(v.Name) || !slices.Contains(receivers, values.Value{}) {
 			return p.origins(receivers, depth)
@@ -89,6 +91,34 @@ func (p *Program) originsOf(v values.Value, depth int) (all []origin) {
 		return p.origins(p.arg(v, 1), depth)
 	}
 	return []origin{{cluster: foreign}}
+}
+
+// boundReceivers returns those of the method values whose call returned v.
+func (p *Program) boundReceivers(v values.Value) (receivers []values.Value) {
+	for _, method := range p.arg(v, 0) {
+		if method.Sort == values.Function && method.Name == v.Name {
+			receivers = addOnce(receivers, p.Eval(method.Node.Arg(0), method.Env)...)
+		}
+	}
+	return receivers
+}
+
+// findOwnConfig is for a program with no manager whose every client may be local or not. One of them must be its own.
+func (p *Program) findOwnConfig() {
+	if !p.hasRemoteConfig || len(p.managers) > 0 {
+		return
+	}
+	var all cluster
+	for n := range p.calls {
+		if wire := n.Call.Wire; wire >= kube.WireRequest && wire <= kube.WireInformer {
+			c := clusterOf(p.origins(p.Receivers(n, nil), 0)) &^ untraced
+			if c == local || c == foreign {
+				return
+			}
+			all |= c
+		}
+	}
+	p.hasOneConfig = all&local != 0
 }
 
 func clusterOf(origins []origin) (all cluster) {
@@ -101,7 +131,7 @@ func clusterOf(origins []origin) (all cluster) {
 // isLocal takes an untraced client for a local one in a program that makes no other.
 func (p *Program) isLocal(origins []origin) bool {
 	c := clusterOf(origins)
-	return c == local || c&foreign == 0 && !p.hasRemoteConfig
+	return c == local || p.hasOneConfig && c != foreign || c&foreign == 0 && !p.hasRemoteConfig
 }
 
 // accessors returns the calls of the named methods on the way from a client's maker to the clients.

@@ -47,7 +47,7 @@ func (p *Program) readElections() {
 		if slices.ContainsFunc(p.Eval(store.In[1], nil), func(v values.Value) bool { return kube.WireNamed(v.Name) == kube.WireMetricsAuth }) {
 			p.needOwn(store, kube.AuthenticationGroup, "tokenreviews", "the filter of the metrics server", Degraded, "create")
 			p.needOwn(store, kube.AuthorizationGroup, "subjectaccessreviews", "the filter of the metrics server", Degraded, "create")
-			p.setFlag(len(p.Needs)-2, "metrics")
+			p.setFlag(len(p.Needs)-2, "secure", ":8443")
 		}
 	}
 }
@@ -65,8 +65,8 @@ func (p *Program) needOwn(at *values.Node, group, plural, what string, effect Ef
 	})
 }
 
-func (p *Program) setFlag(first int, word string) {
+func (p *Program) setFlag(first int, words ...string) {
 	for i := range p.Needs[first:] {
-		p.Needs[first+i].Flag = word
+		p.Needs[first+i].Flags = words
 	}
 }

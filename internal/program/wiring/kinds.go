@@ -2,6 +2,7 @@ package wiring
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -89,6 +90,12 @@ func (p *Program) groupAndName(v values.Value, groupField, nameField string) (pa
 				if source.Sort == values.Returned {
 					pairs = append(pairs, p.groupAndName(source, groupField, nameField)...)
 				}
+			}
+		}
+		typed, _ := p.kinds(slices.DeleteFunc(p.Field(one, nameField), func(v values.Value) bool { return kube.IsUntyped(v.Name) }))
+		for _, kind := range typed {
+			if kind.Plural != "" {
+				pairs = append(pairs, [2]string{kind.Group, kind.Kind})
 			}
 		}
 		groups := p.Field(one, groupField)

@@ -56,9 +56,10 @@ func (p *Program) readReferences() {
 	}
 	for _, store := range p.Stores(kube.RefBlocks) {
 		if slices.Equal(texts(p.Eval(store.In[1], nil)), []string{"true"}) {
-			for _, owner := range p.namedOwners(p.Eval(store.In[0], nil)) {
-				p.needOwner(siteOf(store), owner)
-			}
+			p.needNamedOwner(store, func(env *values.Env) (versions, kinds []values.Value) {
+				references := p.Eval(store.In[0], env)
+				return p.Field(references, kube.RefVersion), p.Field(references, kube.RefKind)
+			})
 		}
 	}
 }
@@ -118,28 +119,55 @@ func (p *Program) needOwner(site Site, owner Kind) {
 	})
 }
 
-// namedOwners reads the kind that hand-written references name.
-func (p *Program) namedOwners(references []values.Value) (owners []Kind) {
-	for _, pair := range combine(p.groupsOfVersions(p.Field(references, kube.RefVersion)), texts(p.Field(references, kube.RefKind))) {
-		owners = append(owners, Kind{Resource: p.catalog.OfKind(pair[0], pair[1])})
+// needNamedOwner reads the owner that a hand-written reference names, by constants or by the kind of an object.
+func (p *Program) needNamedOwner(at *values.Node, names func(*values.Env) (versions, kinds []values.Value)) {
+	for _, c := range p.Contexts(at, func(env *values.Env) { names(env) }) {
+		versions, kinds := names(c.Env)
+		owners, _ := p.kinds(kinds)
+		for _, pair := range combine(p.groupsOfVersions(versions), texts(kinds)) {
+			owners = append(owners, Kind{Resource: p.catalog.OfKind(pair[0], pair[1])})
+		}
+		for _, owner := range owners {
+			p.needOwner(siteOf(c.Chain...), owner)
+		}
 	}
-	return owners
 }
 
 // readAppliedOwner reads the references that are given to an apply configuration.
 func (p *Program) readAppliedOwner(n *values.Node) {
-	chain := p.Eval(n.Arg(1), nil)
-	given := func(method string) (all []values.Value) {
-		for _, call := range p.accessors(chain, method) {
+	given := func(method string, env *values.Env) (all []values.Value) {
+		for _, call := range p.accessors(p.Eval(n.Arg(1), env), method) {
 			all = append(all, p.arg(call, 1)...)
 		}
 		return all
 	}
-	if slices.Equal(texts(given("WithBlockOwnerDeletion")), []string{"true"}) {
-		for _, pair := range combine(p.groupsOfVersions(given("WithAPIVersion")), texts(given("WithKind"))) {
-			p.needOwner(siteOf(n), Kind{Resource: p.catalog.OfKind(pair[0], pair[1])})
-		}
+	if slices.Equal(texts(given("WithBlockOwnerDeletion", nil)), []string{"true"}) {
+		p.needNamedOwner(n, func(env *values.Env) (versions, kinds []values.Value) {
+			return given("WithAPIVersion", env), given("WithKind", env)
+		})
 	}
+}
+
+// readNewOwners reads a write of an existing object, to which the same function gives other references.
+func (p *Program) readNewOwners(r request) {
+	object := r.call.Arg(2)
+	if object.Op != inventory.OpBox || object.In[0].Op == inventory.OpObject && len(object.In[0].In) == 0 {
+		return
+	}
+	if slices.ContainsFunc(r.call.Func.Effects, func(store *values.Node) bool {
+		// References that are copied from another object are often the same ones.
+		return store.Op == inventory.OpStore && store.Name == kube.MetaOwners && store.In[0] == object.In[0] && !isCopy(store.In[1])
+	}) {
+		p.need(r, Need{
+			Verbs: []string{"delete"}, What: "changing an object's owner references", Effect: OwnerRefused,
+			Scope: func() Scope { return p.writeScope(object, r.env) },
+		})
+	}
+}
+
+// isCopy reports whether references are read from an object, as a field or by its getter.
+func isCopy(references *values.Node) bool {
+	return references.Op == inventory.OpField || references.Op == inventory.OpResult && references.In[0].Call.Method != ""
 }
 
 // readStoredReferences reads what is put into the references of an object, or of metadata that a creation later uses.

@@ -23,8 +23,8 @@ type Need struct {
 	Effect Effect
 	// Scope is worked out when asked for, which is rare.
 	Scope func() Scope
-	// Flag is a word in the name of a flag that may switch the need on, as for leader election.
-	Flag string
+	// Flags are words in the flags that may switch the need on, as for leader election.
+	Flags []string
 
 	ownWork bool
 }
@@ -142,7 +142,9 @@ func (p *Program) follow(n *values.Node, r reader) {
 		p.Aside(func() { origins = p.origins(r.clients(env), 0) })
 		// Which of several readers a field holds is seldom settled by a caller.
 		isGiven := isRead(n) && n.In[0].Op == inventory.OpParam
-		if clusterOf(origins)&local != 0 && slices.ContainsFunc(origins, func(o origin) bool { return o.cluster == foreign || isGiven && o.via != origins[0].via }) {
+		if clusterOf(origins)&local != 0 && slices.ContainsFunc(origins, func(o origin) bool {
+			return o.cluster == foreign && !p.hasOneConfig || isGiven && o.via != origins[0].via
+		}) {
 			p.origins(r.clients(env), 0)
 		}
 	})
@@ -191,6 +193,11 @@ func isRead(n *values.Node) bool {
 }
 
 func (p *Program) need(r request, n Need) {
+	// A quota or a namespace's deletion also forbids a create, so a test for that says nothing of the role.
+	if r.expectsRefusal {
+		n.Perhaps = addOnce(slices.Clone(n.Perhaps), slices.Concat(n.Verbs, n.Otherwise)...)
+		n.Verbs, n.Otherwise = slices.DeleteFunc(slices.Clone(n.Verbs), func(verb string) bool { return verb != "create" }), nil
+	}
 	if n.Site, n.Resource = r.Site, r.kind.Resource; n.Plural != "" && !kube.EveryoneMay(n.Group, n.Plural) {
 		p.Needs = append(p.Needs, n)
 	}
@@ -217,6 +224,8 @@ func (p *Program) readRequest(r request) {
 		p.noteCreation(r, 2)
 	case method == "Create":
 		p.noteCreation(r, 2)
+	case method == "Update" || method == "Patch":
+		p.readNewOwners(r)
 	}
 	p.need(r, need)
 }
@@ -279,7 +288,7 @@ func (p *Program) readUpsert(r request) {
 func (p *Program) readGenerated(r request) {
 	method := r.call.Call.Method
 	if r.call.Call.Wire == kube.WireInformer {
-		p.need(r, Need{Verbs: listAndWatch, What: "an informer", Scope: func() Scope { return p.informerScope(r.clients) }})
+		p.need(r, Need{Verbs: listAndWatch, What: "an informer", Scope: func() Scope { return p.informerScope(r.clients, r.kind) }})
 		return
 	}
 	verb, subresource, _ := kube.TypedVerb(method)
@@ -313,6 +322,10 @@ func (p *Program) readInformer(r request) {
 
 // readRecord takes a recorder for the program's own unless it is a stand-in of the library's.
 func (p *Program) readRecord(n *values.Node) {
+	// A recorder drops an event about nil.
+	if about := n.Arg(1); about.Op == inventory.OpUnion && len(about.In) == 0 {
+		return
+	}
 	if !slices.ContainsFunc(p.Receivers(n, nil), func(v values.Value) bool {
 		return v.Sort == values.Unknown || v.Sort == values.Returned && kube.MakesRecorder(v.Name)
 	}) {
@@ -332,6 +345,16 @@ func (p *Program) readRecord(n *values.Node) {
 			return p.objectScope()
 		},
 	})
+}
+
+func (p *Program) readReviews() {
+	for _, store := range p.Stores(kube.ReviewedResource) {
+		for _, v := range p.Eval(store.In[1], nil) {
+			if v.Sort == values.Const {
+				p.Reviewed = addOnce(p.Reviewed, v.Name)
+			}
+		}
+	}
 }
 
 // IsOwnWork reports whether the libraries need it for themselves, as for leader election, which often has a role of its own.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/program/api"
-	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
 	"github.com/ctrlvet/ctrlvet/internal/program/values"
 )
 
@@ -23,6 +22,8 @@ type Program struct {
 	Indexes     []Index
 	Lookups     []Lookup
 	Controllers []*Controller
+	// Reviewed are the resources about which it asks the server what is allowed.
+	Reviewed []string
 
 	catalog *api.Catalog
 	// runtimeMinor is the minor version of controller-runtime.
@@ -30,9 +31,11 @@ type Program struct {
 	managers     []values.Value
 	// limited says that the informers can be kept to some namespaces.
 	limited, hasRemoteConfig bool
-	creations                []creation
-	references               []Reference
-	registrations            []registration
+	// hasOneConfig says that flags choose between a local config and others, and that all clients share the result.
+	hasOneConfig  bool
+	creations     []creation
+	references    []Reference
+	registrations []registration
 }
 
 // A Site is a call, and the calls that lead to it from where its kind is known.
@@ -42,12 +45,15 @@ type Site struct {
 	Through []values.Place
 	// funcs are those that the way leads through.
 	funcs []*values.Func
+	// expectsRefusal says that the error of a call on the way is tested for Forbidden.
+	expectsRefusal bool
 }
 
 func siteOf(chain ...*values.Node) Site {
 	var s Site
 	for _, n := range slices.Backward(chain) {
 		s.funcs = append(s.funcs, n.Func)
+		s.expectsRefusal = s.expectsRefusal || n.Call != nil && n.Call.ExpectsRefusal
 		if place := n.Place(); !s.At.Pos.IsValid() {
 			s.At = place
 		} else if place.Pos.IsValid() {
@@ -73,14 +79,18 @@ const (
 	OtherCluster  Cause = "the client is another cluster's, or a library's"
 )
 
-// Read returns nil for a main package that is no such program.
-func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int) *Program {
-	reach := code.Reach(main, nil)
+// Read returns nil for a main package that is no such program. The words are those of the workloads' command lines.
+func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int, words map[string]bool) *Program {
+	reach := code.Reach(main, nil, nil)
 	if !slices.ContainsFunc(reach.Funcs, serves) {
 		return nil
 	}
-	if tools := toolCommands(reach); len(tools) > 0 {
-		reach = code.Reach(main, tools)
+	tools := toolCommands(reach, words)
+	if len(tools) > 0 {
+		reach = code.Reach(main, tools, nil)
+	}
+	if off := reach.SwitchedOff(); len(off) > 0 {
+		reach = code.Reach(main, tools, off)
 	}
 	p := &Program{Program: reach, catalog: catalog, runtimeMinor: runtimeMinor}
 	for n := range p.calls {
@@ -92,6 +102,7 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 		}
 	}
 	p.hasRemoteConfig = p.hasRemoteConfig || len(p.Stores(kube.ConfigHost))+len(p.Stores(kube.ConfigImpersonate)) > 0
+	p.findOwnConfig()
 	p.limited = slices.ContainsFunc(p.managers, p.limitsCache)
 	for n := range p.calls {
 		p.readRegistration(n)
@@ -101,45 +112,16 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 		p.readUncached(manager)
 	}
 	p.readElections()
+	p.readReviews()
 	p.readReferences()
 	p.readControllers()
 	return p
 }
 
-func serves(f *values.Func) bool {
-	return slices.ContainsFunc(f.Effects, func(n *values.Node) bool {
-		return n.Call != nil && slices.Contains([]kube.Wire{kube.WireManager, kube.WireServes, kube.WireInformer}, n.Call.Wire)
-	})
-}
-
-// toolCommands returns the subcommands that serve nothing, in a binary where others do. People run those with their own rights.
-func toolCommands(p *values.Program) (tools []*values.Func) {
-	anyServes := false
-	for _, store := range slices.Concat(p.Stores(kube.CommandRun), p.Stores(kube.CommandRunError)) {
-		for _, v := range p.Eval(store.In[1], nil) {
-			command := p.Func(v.Name)
-			if v.Sort != values.Function || command == nil {
-				continue
-			}
-			isTool := true
-			for f := range p.Below(command) {
-				isTool = isTool && !serves(f)
-			}
-			if anyServes = anyServes || !isTool; isTool {
-				tools = append(tools, command)
-			}
-		}
-	}
-	if !anyServes {
-		return nil
-	}
-	return tools
-}
-
 func (p *Program) calls(yield func(*values.Node) bool) {
 	for _, f := range p.Funcs {
 		for _, n := range f.Effects {
-			if n.Op == inventory.OpCall && !yield(n) {
+			if p.Runs(n) && !yield(n) {
 				return
 			}
 		}
