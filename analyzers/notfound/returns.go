@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/tools/go/analysis"
+
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
 	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
@@ -34,6 +36,9 @@ func checkReturns(s *finding.Set, r *query.Reconciler) {
 		byPlace := escapesByPlace(s, r, e, all)
 		for _, pos := range slices.Sorted(maps.Keys(byPlace)) {
 			escapes := byPlace[pos]
+			if isExcused(s, pos, escapes) {
+				continue
+			}
 			found := describe(s, pos, escapes)
 			if pos == e.Stand {
 				found.Fix = filter(s, r, e, escapes)
@@ -49,6 +54,17 @@ func checkReturns(s *finding.Set, r *query.Reconciler) {
 		}
 		s.Add(found)
 	}
+}
+
+// isExcused reports whether a directive at a return names the category of an escape other than the first, which the finding has.
+func isExcused(s *finding.Set, pos token.Pos, escapes []escape) (excused bool) {
+	for _, e := range escapes {
+		if e.category != escapes[0].category && e.category != other {
+			d := rule.Diagnostic{Diagnostic: analysis.Diagnostic{Pos: pos, Category: e.category}, Misuse: pos}
+			excused = rule.Excused(s.Pass, d, "", nil) || excused
+		}
+	}
+	return excused
 }
 
 // manyReturns is the number of returns of one helper's request from which they are one finding.

@@ -22,7 +22,7 @@ func (m modelled) newConfiguration() *flow.Value {
 		return configuration
 	}
 	made := m.Signature.Results().At(0).Type()
-	k := key{m.String(""), m.Args[0]}
+	k := key{namespace: m.String(""), name: m.Args[0]}
 	if len(m.Args) > 1 {
 		k.namespace = m.Args[1]
 	}

@@ -74,8 +74,8 @@ func (m modelled) fetched(tag string, t *flow.Type) *flow.Value {
 	return m.Mark(tag, t, m.Here(text, m.Name()))
 }
 
-// A key names one object of a type.
-type key struct{ namespace, name *flow.Value }
+// A key names one object of a type. It has a uid if it is taken from an object.
+type key struct{ namespace, name, uid *flow.Value }
 
 // named gives an object the key that it was asked for by, which tells later what it is.
 func (m modelled) named(object *flow.Value, k key) *flow.Value {
@@ -88,11 +88,12 @@ func (m modelled) failure(verb string) *flow.Value {
 }
 
 func (m modelled) keyOf(object *flow.Value) key {
-	return key{m.Read(m.Address(object, Meta, namespaceField)), m.Read(m.Address(object, Meta, NameField))}
+	read := func(field *flow.Field) *flow.Value { return m.Read(m.Address(object, Meta, field)) }
+	return key{read(namespaceField), read(NameField), read(uidField)}
 }
 
 func (m modelled) clientGet() *flow.Value {
-	name, object, ok := key{m.Part(m.Args[2], namespaceField), m.Part(m.Args[2], NameField)}, m.Args[3], m.Maybe()
+	name, object, ok := key{namespace: m.Part(m.Args[2], namespaceField), name: m.Part(m.Args[2], NameField)}, m.Args[3], m.Maybe()
 	tag, _ := m.options(4)
 	m.Acts()
 	m.EmitNote(Requested, Get, object, m.Bool(ok))
@@ -137,7 +138,7 @@ func createsInstead(f *flow.Func, notFound *flow.Value, under flow.Cond) bool {
 	case Update, UpdateStatus:
 		return f.Every(notFound.Args[1], under, func(name flow.Case) bool { return kube.CreatesOnUpdate(name.Value.Text) })
 	case Patch:
-		const patch = 3
+		const patch = 4
 		return len(notFound.Args) > patch && f.Every(notFound.Args[patch], under, func(c flow.Case) bool { return isApply(c.Value) })
 	}
 	return false
@@ -196,7 +197,7 @@ func (m modelled) failedNil() *flow.Value {
 
 // keyArgs returns what a generated client or lister is asked for. The namespace went to the call that made the receiver.
 func (m modelled) keyArgs() key {
-	k := key{m.Unknown(stringType), m.Unknown(stringType)}
+	k := key{namespace: m.Unknown(stringType), name: m.Unknown(stringType)}
 	if receiver := m.Args[0]; receiver.Tag == flow.Opaque && len(receiver.Args) == 2 && receiver.Args[1].Type.Is(summary.String) {
 		k.namespace = receiver.Args[1]
 	}

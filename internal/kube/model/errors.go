@@ -14,7 +14,7 @@ import (
 // An error that may be a NotFound is a Record with two ghosts. One holds the notFoundMark
 // that IsNotFound would see. The other holds a flattenedMark around one that it can't see any more.
 const (
-	notFoundMark  = "not found" // Text is the verb; Args are the object's name, its type's, its namespace and any patch
+	notFoundMark  = "not found" // Text is the verb; Args are the object's name, its type's, its namespace, its UID and any patch
 	flattenedMark = "flattened"
 	errorText     = "error text"
 )
@@ -27,9 +27,9 @@ var (
 // A NotFound is one request's NotFound inside an error.
 type NotFound struct {
 	Verb string
-	// Name, Type and Namespace are those of the object.
-	Name, Type, Namespace *flow.Value
-	Cond                  flow.Cond
+	// Name, Type, Namespace and UID are those of the object. The UID is empty if the request only has a name.
+	Name, Type, Namespace, UID *flow.Value
+	Cond                       flow.Cond
 	// Origin is the mark of the request. It is settled where the program has examined the error.
 	Origin *flow.Value
 	// Flattened, if set, is the mark of where the error lost its identity.
@@ -45,7 +45,7 @@ func NotFounds(f *flow.Func, err *flow.Value, under flow.Cond) (found []NotFound
 			case c.Blur != nil:
 			case mark.Marked(notFoundMark) && createsInstead(f, mark, c.Cond):
 			case mark.Marked(notFoundMark):
-				found = append(found, NotFound{mark.Text, mark.Args[0], mark.Args[1], mark.Args[2], c.Cond, mark, flattened})
+				found = append(found, NotFound{mark.Text, mark.Args[0], mark.Args[1], mark.Args[2], mark.Args[3], c.Cond, mark, flattened})
 			case mark.Marked(flattenedMark):
 				visit(mark.Args[0], c.Cond, mark)
 			}
@@ -68,7 +68,10 @@ func (m modelled) notFound(verb string, k key, typeName *flow.Value, patch ...*f
 	if verb == Delete && typeName.Kind == summary.Unknown && m.servedKind() != "" {
 		typeName = m.String(m.servedKind())
 	}
-	mark := m.Mark(notFoundMark, pointerType, m.Here("%s fails with NotFound if the object is gone", verb), append([]*flow.Value{k.name, typeName, k.namespace}, patch...)...)
+	if k.uid == nil || verb == Update || verb == UpdateStatus {
+		k.uid = m.String("")
+	}
+	mark := m.Mark(notFoundMark, pointerType, m.Here("%s fails with NotFound if the object is gone", verb), append([]*flow.Value{k.name, typeName, k.namespace, k.uid}, patch...)...)
 	mark.Text = verb
 	if m.followsRead(NotFound{Name: k.name, Type: typeName, Cond: m.Path(), Origin: mark}) {
 		mark.Int = afterRead

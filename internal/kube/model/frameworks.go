@@ -27,7 +27,7 @@ func (m modelled) getUnless(none flow.Cond) *flow.Value {
 	absent := m.Zero(t, m.Here("%s returns nil if there is none", m.Name()))
 	absent.Tag = Absent
 	found := m.Choice(none, absent, m.Fresh(t, m.fetched(Fetched, t.Element())))
-	return m.Tuple(m.Choice(ok, found, m.failedNil()), m.requestError(ok, Get, key{m.Unknown(stringType), m.Unknown(stringType)}, m.String(t.Name)))
+	return m.Tuple(m.Choice(ok, found, m.failedNil()), m.requestError(ok, Get, key{namespace: m.Unknown(stringType), name: m.Unknown(stringType)}, m.String(t.Name)))
 }
 
 // patchWhole sends copies of the object, and joins their errors in an aggregate.

@@ -16,15 +16,29 @@ import (
 // Recurs reports whether f, run again, sends the request of a NotFound again: no read on its way shows that the object is gone.
 func (p *Package) Recurs(f *flow.Func, found model.NotFound) bool {
 	// An Update needs the resource version of a read.
-	if found.Verb == model.Update || found.Verb == model.UpdateStatus || found.FollowsRead() || !isOnlyNamed(f, found) || p.wasRead(f, found) {
+	if found.Verb == model.Update || found.Verb == model.UpdateStatus || found.FollowsRead() || !lacksUID(f, found) || !isOnlyNamed(f, found) || p.wasRead(f, found) {
 		return false
 	}
 	for step := found.Origin.Trail.Inner; step != nil; step = step.Inner {
-		if callee, inner, _ := p.requestAt(step); callee != nil && (inner.FollowsRead() || isListed(callee, inner) || p.wasRead(callee, inner)) {
+		callee, inner, _ := p.requestAt(step)
+		if callee != nil && (inner.FollowsRead() || isListed(callee, inner) || p.wasRead(callee, inner)) || callee == nil && p.followsGet(step, found.Kind(f)) {
 			return false
 		}
 	}
 	return true
+}
+
+// followsGet stands in for wasRead where the paths to a step are too costly: a Get of the kind comes first on all of them.
+func (p *Package) followsGet(step *flow.Trail, kind string) bool {
+	f := p.FuncAt(step.Site.Pos)
+	if f == nil || step.Site.Remote != nil {
+		return false
+	}
+	return f.Any(flow.Called, func(call *flow.Event) bool {
+		return call.Instr.Pos() == step.Site.Pos && slices.ContainsFunc(flow.During(f.Events, 0, call.Time), func(e *flow.Event) bool {
+			return e.Kind == flow.Called && e.Instr != call.Instr && e.Instr.Block().Dominates(call.Instr.Block()) && getsKind(f, e, kind)
+		})
+	})
 }
 
 // requestAt finds a NotFound, and the call that returns it, in the function where one step of its trail lies.
@@ -48,6 +62,13 @@ func (p *Package) requestAt(step *flow.Trail) (f *flow.Func, found model.NotFoun
 		}
 	}
 	return nil, found, nil
+}
+
+// lacksUID reports whether a request's object can be one that the program has built. One of unknown origin has mostly been read.
+func lacksUID(f *flow.Func, found model.NotFound) bool {
+	return slices.ContainsFunc(f.Sources(found.UID, found.Cond), func(c flow.Case) bool {
+		return c.Value.Kind == summary.Zero || c.Value == f.String("")
+	})
 }
 
 // isOnlyNamed reports whether a request's name is known to be other than that of an object at hand.
@@ -138,10 +159,12 @@ func (p *Package) findsQuietly(f *flow.Func, call *flow.Event, found model.NotFo
 
 func fetchesKind(f *flow.Func, kind string) bool {
 	f.Reset()
-	return f.Any(flow.Called, func(e *flow.Event) bool {
-		err := model.ErrorOf(f, e.Call)
-		return err != nil && slices.ContainsFunc(model.NotFounds(f, err, e.Cond), func(get model.NotFound) bool { return get.Verb == model.Get && get.Kind(f) == kind })
-	})
+	return f.Any(flow.Called, func(e *flow.Event) bool { return getsKind(f, e, kind) })
+}
+
+func getsKind(f *flow.Func, call *flow.Event, kind string) bool {
+	err := model.ErrorOf(f, call.Call)
+	return err != nil && slices.ContainsFunc(model.NotFounds(f, err, call.Cond), func(get model.NotFound) bool { return get.Verb == model.Get && get.Kind(f) == kind })
 }
 
 // FinalPhase returns a text that a NotFound leaves in a status, and with which the reconciler neither comes to the request nor changes the text again.

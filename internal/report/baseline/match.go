@@ -33,6 +33,7 @@ func pair(known, found []Entry, tree *Tree) map[int]int {
 	}{
 		{inFile, always},
 		{inFunction, always},
+		{inAnyCategory, always},  // a line can have several causes, of which the nearest gives the category
 		{inPackage, vanished},    // the function was renamed
 		{inAnyPackage, vanished}, // the function moved to another package
 	} {
@@ -63,6 +64,11 @@ func inFile(e Entry) Entry {
 func inFunction(e Entry) Entry {
 	e.File = ""
 	return inFile(e)
+}
+
+func inAnyCategory(e Entry) Entry {
+	e.Category = ""
+	return inFunction(e)
 }
 
 func inPackage(e Entry) Entry {
