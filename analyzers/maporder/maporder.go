@@ -86,6 +86,7 @@ func report(s *finding.Set, leak query.Leak, fate query.Fate) {
 
 // grade returns the severity of a list that first shows in sink, and the end of its message.
 func grade(fate query.Fate, sink string) (rule.Severity, string) {
+	unseen := fate.Use == query.OrderUnseen || fate.Use == query.OrderPassed
 	switch use := fate.Use; {
 	case use == query.OrderHashed && sink == model.InHash:
 		return rule.Warning, ", which then differs for the same input; sort it"
@@ -93,16 +94,18 @@ func grade(fate query.Fate, sink string) (rule.Severity, string) {
 		return rule.Warning, " and in a hash, which then differs for the same input; sort it"
 	case use == query.OrderCompared:
 		return rule.Warning, ", so a comparison finds a change where there is none, and a request follows; sort it"
-	case use >= query.OrderUnseen && fate.InTemplate:
+	case (unseen || use == query.OrderRewritten) && fate.InTemplate:
 		return rule.Warning, ", so writing the pod template again can restart the pods; sort it"
 	case use == query.OrderRewritten:
 		return rule.Warning, ", so writing the same data again can change the object; sort it"
-	case use == query.OrderUnseen && fate.InFixedSpec:
+	case unseen && fate.InFixedSpec:
 		return rule.Note, "; a Pod or Job keeps the order that it is created with"
-	case use == query.OrderUnseen && fate.InStatusText:
+	case unseen && fate.InStatusText:
 		return rule.Note, ", so the text may list the same facts in another order"
-	case use == query.OrderUnseen:
+	case use == query.OrderUnseen || unseen && fate.InPodInput:
 		return rule.Warning, ", which can then differ each time it is built; sort it"
+	case unseen:
+		return rule.Note, "; no request or comparison of it is in sight, so sort it if there is one"
 	case use == query.OrderUnheard:
 		return rule.Note, "; the text may change, but the controller ignores status updates"
 	case use == query.OrderIgnored:

@@ -22,6 +22,7 @@ const (
 	NamespaceField       = "Namespace"
 	UIDField             = "UID"
 	VersionField         = "ResourceVersion"
+	CreatedField         = "CreationTimestamp"
 	LabelsField          = "Labels"
 	AnnotationsField     = "Annotations"
 	FinalizersField      = "Finalizers"

@@ -1,6 +1,9 @@
 package kube
 
-import "go/types"
+import (
+	"go/types"
+	"strings"
+)
 
 // IsPodTemplate reports whether the named type is the template from which a workload makes its pods.
 func IsPodTemplate(name string) bool { return name == builtIn+"core/v1.PodTemplateSpec" }
@@ -15,8 +18,22 @@ func HasFixedSpec(name string) bool {
 	return name == builtIn+"core/v1.Pod" || name == builtIn+"batch/v1.Job"
 }
 
+// IsPodInput reports whether a field, as in "Container.Args", is part of what a container runs with.
+func IsPodInput(field string) bool {
+	owner, _, _ := strings.Cut(field, ".")
+	return podInputs[owner] || podInputs[field]
+}
+
+// IsSetOnCreation reports whether the named field of an object's metadata is empty just until the object is created.
+func IsSetOnCreation(field string) bool {
+	return field == UIDField || field == VersionField || field == CreatedField
+}
+
 var (
+	podInputs = set("Container", "ContainerApplyConfiguration", "EnvVar", "ExecAction", "ConfigMap", "Secret",
+		"PodSpec.Containers", "PodSpec.InitContainers", "PodSpec.Volumes")
 	listComparisons = set("slices.Equal", "slices.EqualFunc", "golang.org/x/exp/slices.Equal", "golang.org/x/exp/slices.EqualFunc")
+	orderTests      = set("sort.StringsAreSorted", "sort.IntsAreSorted", "sort.IsSorted", "sort.SliceIsSorted", "slices.IsSorted", "slices.IsSortedFunc")
 	listSorts       = set("sort.Strings", "sort.Ints", "sort.Slice", "sort.SliceStable", "sort.Sort", "sort.Stable",
 		"slices.Sort", "slices.SortFunc", "slices.SortStableFunc", "slices.Sorted", "slices.SortedFunc", "slices.SortedStableFunc")
 )
@@ -28,3 +45,6 @@ func ComparesInOrder(callee types.Object) bool {
 
 // SortsList reports whether a function surely sorts.
 func SortsList(callee types.Object) bool { return listSorts[Name(callee)] }
+
+// TestsOrder reports whether a function says if a list is sorted.
+func TestsOrder(callee types.Object) bool { return orderTests[Name(callee)] }

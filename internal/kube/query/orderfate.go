@@ -3,11 +3,13 @@ package query
 import (
 	"cmp"
 	"go/token"
+	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
@@ -22,17 +24,17 @@ type OrderUse int
 const (
 	// OrderUnstored stays in a struct that becomes part of no object.
 	OrderUnstored OrderUse = iota
-	// OrderPassed leaves a function. Alone it counts as OrderUnseen.
+	// OrderPassed leaves a function, and goes to no request in sight.
 	OrderPassed
 	// OrderCreated is sent in a Create.
 	OrderCreated
-	// OrderKept is stored only while the field is empty, or as far as the field lacks it.
+	// OrderKept is stored only while the object is new or the field is empty, or as far as the field lacks it.
 	OrderKept
 	// OrderIgnored is stored only if a comparison that ignores order finds a difference.
 	OrderIgnored
 	// OrderUnheard is a status text whose change starts no reconcile.
 	OrderUnheard
-	// OrderUnseen goes to code whose requests are not in sight.
+	// OrderUnseen goes to a function of another package that may send it.
 	OrderUnseen
 	// OrderRewritten is sent for an existing object.
 	OrderRewritten
@@ -51,6 +53,8 @@ type Fate struct {
 	InTemplate, InFixedSpec bool
 	// InStatusText is set if it is in a message, or in another text of an object's status.
 	InStatusText bool
+	// InPodInput is set if it is in what a container runs with: its own fields, volumes, or a file of configuration.
+	InPodInput bool
 }
 
 func (fate *Fate) add(use OrderUse, request token.Pos) {
@@ -65,7 +69,7 @@ func (p *Package) FateOf(leak Leak, index *decls.Index) Fate {
 	if fate, known := p.fates[origin]; known {
 		return fate
 	}
-	s := &fateSearch{Package: p, index: index, origin: origin}
+	s := &fateSearch{Package: p, index: index, origin: origin, under: bdd.True, whileNew: map[summary.Site]bool{}}
 	for _, f := range p.holdersOfOrder()[origin] {
 		s.queue = append(s.queue, carrier{Func: f})
 	}
@@ -80,8 +84,9 @@ func (p *Package) FateOf(leak Leak, index *decls.Index) Fate {
 			s.add(OrderUnseen, token.NoPos)
 		}
 	}
-	if s.Use == OrderPassed {
-		s.Use = OrderUnseen
+	isOnlyForNew := len(s.whileNew) > 0 && !slices.Contains(slices.Collect(maps.Values(s.whileNew)), false)
+	if isOnlyForNew && s.Use <= OrderRewritten && s.Use != OrderUnstored {
+		s.Fate = Fate{Use: OrderKept}
 	}
 	p.fates[origin] = s.Fate
 	return s.Fate
@@ -114,6 +119,8 @@ func (p *Package) holdersOfOrder() map[token.Pos][]*flow.Func {
 type carrier struct {
 	*flow.Func
 	input *flow.Value
+	// section is the top-level field of the input that has the list, if that is known.
+	section string
 	// update is what an update amounts to after the callers' guards, if they have any.
 	update OrderUse
 }
@@ -125,6 +132,10 @@ type fateSearch struct {
 	origin token.Pos
 	queue  []carrier
 	inText bool
+	// under is the condition of the event that is being looked at.
+	under flow.Cond
+	// whileNew has the places that store the list, and whether each does so only for an object that does not exist yet.
+	whileNew map[summary.Site]bool
 }
 
 // shows reports whether the list's order shows in v.
@@ -141,8 +152,11 @@ func (s *fateSearch) search(c carrier, v *flow.Value, time int, loosely bool) (f
 	c.Walk(v, time, func(part *flow.Value) bool {
 		switch {
 		case c.input == nil && part.Marked(model.Unordered):
-			found = found || !part.Settled && part.Trail.LastLocal().Site.Pos == s.origin
+			found = found || !part.Settled && part.Trail.LastLocal().Site.Pos == s.origin && c.Overlap(part.Cond, s.under)
 		case c.input != nil && part.Root() == c.input:
+			if path := part.Path(); c.section != "" && len(path) > 0 && path[0].Name != c.section {
+				return false
+			}
 			isName := part.Field() != nil && part.Field().Owner.Named(kube.ObjectMeta)
 			found = found || loosely || part == c.input || !part.Type.Scalar() || s.inText && part.Type.Is(summary.String) && !isName
 			return false
@@ -153,10 +167,14 @@ func (s *fateSearch) search(c carrier, v *flow.Value, time int, loosely bool) (f
 }
 
 func (s *fateSearch) follow(c carrier) {
+	s.under = bdd.True
 	for e := range c.All(model.Exposed) {
 		if s.shows(c, e.Args[0], e.Time) {
 			s.inText = s.inText || e.Args[0].Type.Is(summary.String)
 			s.InStatusText = s.InStatusText || strings.HasSuffix(e.Note, "."+kube.MessageField)
+			s.InPodInput = s.InPodInput || kube.IsPodInput(e.Note)
+			site := e.Steps().Innermost().Site
+			s.whileNew[site] = s.whileNew[site] || isForNewObject(c.Func, e)
 			if _, byCall := e.Instr.(ssa.CallInstruction); e.Note == model.InHash {
 				s.add(OrderHashed, token.NoPos)
 			} else if byCall && e.Own() {
@@ -166,6 +184,7 @@ func (s *fateSearch) follow(c carrier) {
 	}
 	blind, strict := s.comparisons(c)
 	for _, e := range c.Events {
+		s.under = e.Cond
 		switch e.Kind {
 		case flow.Write, flow.Foreign, model.ConditionSet:
 			s.stored(c, e)
@@ -251,10 +270,11 @@ func (s *fateSearch) called(c carrier, e *flow.Event, blind []ssa.Value) {
 				s.add(OrderPassed, token.NoPos)
 			}
 		case callee != nil && i < len(callee.Inputs):
-			if next := (carrier{callee, callee.Inputs[i], updateAfter(c, e, s.storesInto(c, arg, e.Time, e.Cond), blind)}); !slices.Contains(s.queue, next) {
+			stores := s.storesInto(c, arg, e.Time, e.Cond)
+			if next := (carrier{callee, callee.Inputs[i], sectionOf(c, arg, stores), updateAfter(c, e, stores, blind)}); !slices.Contains(s.queue, next) {
 				s.queue = append(s.queue, next)
 			}
-		case arg.Type.Has(model.Object) && (e.Call.Blind || e.Call.Summary != nil && e.Call.Summary.Acts) && !isRequest(c.Func, e):
+		case arg.Type.Has(model.Object) && mayUpdate(c.Func, e):
 			s.add(OrderUnseen, token.NoPos)
 		default:
 			s.add(OrderPassed, token.NoPos)
@@ -262,9 +282,41 @@ func (s *fateSearch) called(c carrier, e *flow.Event, blind []ssa.Value) {
 	}
 }
 
-// isRequest reports whether a call is one of a client, and not of a helper that may send copies as well.
-func isRequest(f *flow.Func, call *flow.Event) bool {
-	return f.Any(model.Requested, func(e *flow.Event) bool { return e.Instr == call.Instr && e.Own() })
+// sectionOf returns the top-level field of an object to which all the stores of the list go, or "".
+func sectionOf(c carrier, object *flow.Value, stores []*flow.Event) (section string) {
+	if object == c.input {
+		if section = c.section; section == "" {
+			return ""
+		}
+	}
+	for _, store := range stores {
+		change, ok := changeTo(object, store)
+		if !ok || !object.Type.Has(model.Object) || section != "" && !change.In(section) {
+			return ""
+		}
+		section = change.Path[0].Name
+	}
+	return section
+}
+
+// mayUpdate reports whether a call is of a helper that may send copies of its object, which its requests don't show.
+// One that only creates has read nothing to update.
+func mayUpdate(f *flow.Func, call *flow.Event) bool {
+	creates := false
+	for e := range f.All(model.Requested) {
+		switch {
+		case e.Instr != call.Instr:
+		case e.Own():
+			return false // it is the client's call
+		case e.Note != model.Create:
+			return true
+		default:
+			creates = true
+		}
+	}
+	// A request needs a context.
+	acts := call.Call.Blind || call.Call.Summary != nil && call.Call.Summary.Acts
+	return !creates && acts && slices.ContainsFunc(call.Call.Instr.Common().Args, func(arg ssa.Value) bool { return kube.TypeName(arg.Type()) == "context.Context" })
 }
 
 func (s *fateSearch) requested(c carrier, r model.Request, blind, strict []ssa.Value) {

@@ -127,6 +127,31 @@ func leadsTo(from []*ssa.BasicBlock, goal *ssa.BasicBlock, avoid ...*ssa.BasicBl
 	return false
 }
 
+// isForNewObject reports whether an event only happens after a test has found an object to lack what the server gives it on creation.
+func isForNewObject(f *flow.Func, e *flow.Event) bool {
+	return slices.ContainsFunc(flow.During(f.Events, 0, e.Time), func(test *flow.Event) bool {
+		if test.Kind != flow.Called && test.Kind != flow.Compared || len(test.Args) == 0 {
+			return false
+		}
+		place := test.Args[0]
+		if test.Kind == flow.Compared {
+			cases := f.Cases(place, test.Cond)
+			i := slices.IndexFunc(cases, func(c flow.Case) bool { return c.Value.Field() != nil })
+			if i < 0 {
+				return false
+			}
+			place = cases[i].Value
+		}
+		if field := place.Field(); field == nil || !field.Owner.Named(kube.ObjectMeta) || !kube.IsSetOnCreation(field.Name) {
+			return false
+		}
+		if test.Kind == flow.Compared {
+			return f.Implies(e.Cond, f.Empty(test.Args[0], test.Time))
+		}
+		return test.Call.Callee != nil && kube.OpOf(test.Call.Callee) == kube.IsZero && f.Implies(e.Cond, f.Holds(test.Call.Result))
+	})
+}
+
 // keepsStoredOrder reports whether a write sets a field only while it is empty, or appends what a search did not find in it.
 func keepsStoredOrder(f *flow.Func, write *flow.Event) bool {
 	start := write.Time
