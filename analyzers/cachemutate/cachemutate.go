@@ -46,9 +46,13 @@ func check(s *finding.Set, f *flow.Func) {
 			if _, isCall := s.NodeAt(e.Entry).(*ast.CallExpr); isCall {
 				writer = s.CallName(e.Entry)
 			}
+			severity, when := rule.Error, ""
+			if e.Note == model.IfUnsorted {
+				severity, when = rule.Note, ", if that is stored unsorted"
+			}
 			s.Add(finding.Finding{
-				Pos: e.Entry, Cause: c.Value.Root(), Trace: finding.From(origin).Into(trail),
-				Message: fmt.Sprintf("%s changes %s that the informer's cache shares with all its readers; make a DeepCopy first", writer, part(e, c.Value)),
+				Pos: e.Entry, Severity: severity, Cause: c.Value.Root(), Trace: finding.From(origin).Into(trail),
+				Message: fmt.Sprintf("%s changes %s that the informer's cache shares with all its readers%s; make a DeepCopy first", writer, part(e, c.Value), when),
 			})
 		}
 	}

@@ -49,10 +49,16 @@ func checkNilResult(s *finding.Set, e *flow.Event) {
 		if s.NeverTolerated(w.Cond) {
 			continue
 		}
-		s.Add(finding.Finding{
+		name, call := model.ShortName(w.Value.Type), s.CallName(w.Origin.Site.Pos)
+		found := finding.Finding{
 			Pos: e.Stand, Cause: cause(w.Value), Trace: s.NilTrace(w, e),
-			Message: fmt.Sprintf("the %s is nil if %s failed, and then this use panics; return or skip on the error first", model.ShortName(w.Value.Type), s.CallName(w.Origin.Site.Pos)),
-		})
+			Message: fmt.Sprintf("the %s is nil if %s failed, and then this use panics; return or skip on the error first", name, call),
+		}
+		if query.DropsOwnError(s.Func, w) {
+			found.Severity = rule.Note
+			found.Message = fmt.Sprintf("the %s is nil if %s has dropped an error, and then this use panics; handle that error if it can happen", name, call)
+		}
+		s.Add(found)
 	}
 }
 
@@ -65,19 +71,27 @@ func checkEmptyField(s *finding.Set, e *flow.Event) {
 		for _, test := range use.Tests {
 			trace = trace.At(test, "the empty object passes this test")
 		}
+		severity, outcome := rule.Error, ""
+		if e.Kind == flow.Loaded && query.FailsWithoutRequest(s.Func, e, use.Cond) {
+			severity, outcome = rule.Note, ", though the function then only returns an error"
+		}
 		s.Add(finding.Finding{
-			Pos: e.Stand, Cause: cause(use.Failure), Trace: trace.Into(e.Trail),
-			Message: fmt.Sprintf("%s of the %s is used although %s may have failed, which leaves it empty; return or skip on the error first",
-				model.Spell(use.Place.Path()), model.ShortName(use.Place.Object().Type), s.CallName(use.Failure.Trail.Site.Pos)),
+			Pos: e.Stand, Severity: severity, Cause: cause(use.Failure), Trace: trace.Into(e.Trail),
+			Message: fmt.Sprintf("%s of the %s is used although %s may have failed, which leaves it empty%s; return or skip on the error first",
+				model.Spell(use.Place.Path()), model.ShortName(use.Place.Object().Type), s.CallName(use.Failure.Trail.Site.Pos), outcome),
 		})
 	}
 }
 
 func checkProof(s *finding.Set, e *flow.Event) {
 	if object, failure := query.VoidProof(s.Func, e); object != nil {
+		severity, outcome := rule.Note, "the empty one passes this test"
+		if query.DecidesAction(e) {
+			severity, outcome = rule.Error, "the code for a missing one never runs"
+		}
 		s.Add(finding.Finding{
-			Pos: e.Stand, Cause: cause(failure), Trace: finding.From(failure.Trail),
-			Message: fmt.Sprintf("the %s is never nil, since a typed client returns an empty one with its error; test the error instead", model.ShortName(object.Type)),
+			Pos: e.Stand, Severity: severity, Cause: cause(failure), Trace: finding.From(failure.Trail),
+			Message: fmt.Sprintf("the %s is never nil, since a typed client returns an empty one with its error, so %s; test the error instead", model.ShortName(object.Type), outcome),
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/check/finding"
+	"github.com/ctrlvet/ctrlvet/internal/check/rule"
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -112,8 +113,12 @@ func (c checker) bypassing(to endpoint) []model.Request {
 
 func (c checker) report(category string, r model.Request, change query.Change, between finding.Trace, fate string) {
 	c.blamed[r.Steps().Innermost().Site] = true
+	var severity rule.Severity
+	if category == spec && len(change.Path) == 1 && change.Args[1].Kind == summary.Zero {
+		severity, fate = rule.Note, "only empties it, and has no effect, since "+r.Verb+" writes only the status"
+	}
 	c.findings.Add(finding.Finding{
-		Pos: r.Stand, Category: category, Message: fmt.Sprintf("the change to %s %s", model.Spell(change.Path), fate),
+		Pos: r.Stand, Category: category, Severity: severity, Message: fmt.Sprintf("the change to %s %s", model.Spell(change.Path), fate),
 		Trace: append(finding.Trace(nil).Into(change.Steps()), between...).Into(r.Trail),
 	})
 }

@@ -82,8 +82,12 @@ func checkTests(s *finding.Set, f *flow.Func, e *flow.Event) bool {
 		if test.Time > e.Time {
 			how, step = "its nil test comes too late", "it is tested for nil only here"
 		}
+		var severity rule.Severity
+		if category == contradiction && query.MayBeImplied(test, e) {
+			severity, how = rule.Note, "only a test of a value that depends on it can rule that out"
+		}
 		s.Add(finding.Finding{
-			Pos: e.Stand, Category: category, Part: part, Cause: c.Value, Trace: finding.Trace(nil).At(test.Stand, step).Into(e.Trail),
+			Pos: e.Stand, Category: category, Part: part, Severity: severity, Cause: c.Value, Trace: finding.Trace(nil).At(test.Stand, step).Into(e.Trail),
 			Message: fmt.Sprintf("%s may be nil, and %s; this dereference then panics", pointerName(s, e, c.Value), how),
 		})
 		return true

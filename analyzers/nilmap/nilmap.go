@@ -43,7 +43,7 @@ func check(s *finding.Set, f *flow.Func) {
 		witnesses := slices.DeleteFunc(query.Nils(f, e), func(w query.Witness) bool {
 			return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) || s.SeenWithEntries(e, w)
 		})
-		if len(witnesses) == 0 {
+		if len(witnesses) == 0 || s.FollowsExtract(e) {
 			continue
 		}
 		w := witnesses[0]
@@ -56,13 +56,10 @@ func check(s *finding.Set, f *flow.Func) {
 		if _, isCall := s.NodeAt(e.Stand).(*ast.CallExpr); isCall {
 			writer = "the write in " + s.CallName(e.Stand)
 		}
+		severity, when := grade(s, e, witnesses)
 		found := finding.Finding{
-			Pos: e.Stand, Cause: w.Value, Trace: s.NilTrace(w, e),
-			Message: fmt.Sprintf("%s may be nil, and then %s panics; make the map first", name, writer),
-		}
-		if create := s.CreatedWithEntries(e, w); create != nil && !slices.ContainsFunc(witnesses[1:], func(w query.Witness) bool { return s.CreatedWithEntries(e, w) == nil }) {
-			found.Severity = rule.Note
-			found.Message = fmt.Sprintf("%s is created with entries, but is nil if someone else made or emptied the object, and then %s panics; make the map first", name, writer)
+			Pos: e.Stand, Severity: severity, Cause: w.Value, Trace: s.NilTrace(w, e),
+			Message: fmt.Sprintf("%s %s, and then %s panics; make the map first", name, when, writer),
 		}
 		if e.Trail != nil && written == nil {
 			found.Also = name + " may be nil too, and is written here"
@@ -78,6 +75,23 @@ func check(s *finding.Set, f *flow.Func) {
 		}
 		s.Add(found)
 	}
+}
+
+// grade returns the severity of a write, and says when its map is nil. It is a note if each witness needs an unusual object.
+func grade(s *finding.Set, e *flow.Event, witnesses []query.Witness) (_ rule.Severity, when string) {
+	for _, w := range slices.Backward(witnesses) {
+		switch {
+		case s.CreatedWithEntries(e, w) != nil:
+			when = "is created with entries, but is nil if someone else made or emptied the object"
+		case s.IsUsuallyFilled(e, w):
+			when = "is nil if no kubelet has registered the Node"
+		case query.IsStoredEvenEmpty(w):
+			when = "is stored even when empty, but is nil if the object was made without it"
+		default:
+			return "", "may be nil"
+		}
+	}
+	return rule.Note, when
 }
 
 // writtenMap returns the expression of the map that is written at pos, or nil if there is none or several.

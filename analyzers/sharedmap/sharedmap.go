@@ -68,7 +68,7 @@ func report(s *finding.Set, w sharing.Write) {
 	outcome := "so this write changes " + all
 	switch w.Harm {
 	case sharing.Unseen:
-		severity, outcome = rule.Note, outcome+", though the first is in a private copy that is not read or saved again"
+		severity, outcome = rule.Note, outcome+", though this package does not read or save the first again"
 	case sharing.Repeated:
 		severity, outcome = rule.Note, "though this call only writes again what an earlier one has written"
 	case sharing.ExtraMetadata:

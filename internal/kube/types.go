@@ -65,6 +65,9 @@ func CreatesOnUpdate(name string) bool { return createdByUpdate[builtInKind(name
 // AlwaysHas reports whether the server puts an entry in the named map in the metadata of each object of the named type.
 func AlwaysHas(name, field string) bool { return filledMetadata[builtInKind(name)] == field }
 
+// UsuallyHasMetadata reports whether the cluster's own components label and annotate each object of the named type, though the server does not.
+func UsuallyHasMetadata(name string) bool { return builtInKind(name) == "Node" }
+
 // LabelsTemplate reports whether the pod template of a stored object of the named type has labels to meet its selector.
 func LabelsTemplate(name string) bool { return workloadKinds[builtInKind(name)] }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
+
 	"github.com/ctrlvet/ctrlvet/internal/base/settings"
 )
 
@@ -29,6 +31,17 @@ func Hidden(fset *token.FileSet, file *ast.File, pkg []*ast.File, s settings.Set
 // Name returns the name of the user's file. cgo copies that below its own header and a //line directive.
 func Name(fset *token.FileSet, file *ast.File) string {
 	return fset.PositionFor(file.Package, FromCgo(file)).Filename
+}
+
+// InTestTree reports whether a package lies below one of the directories in which a module keeps its test suites.
+func InTestTree(module *analysis.Module, pkg *types.Package) bool {
+	if module == nil {
+		return false
+	}
+	dir, inModule := strings.CutPrefix(pkg.Path(), module.Path+"/")
+	return inModule && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
+		return name == "test" || name == "tests" || name == "e2e" || name == "testing"
+	})
 }
 
 // isTestSupport reports whether a file is in a package that serves tests: one that is called so and has a file that

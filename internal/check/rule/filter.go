@@ -69,6 +69,9 @@ func (f *filter) report(d Diagnostic) {
 			d.SuggestedFixes = nil
 		}
 	}
+	if f.rule.Name != Skipped && !f.settings.Tests && suppress.InTestTree(f.pass.Module, f.pass.Pkg) {
+		d.Severity = Note
+	}
 	d.Severity = f.rule.Graded(f.settings, d.Category, d.Severity)
 	// Drivers would otherwise link to "#category", which is no anchor in the docs.
 	d.URL = cmp.Or(d.URL, f.pass.Analyzer.URL)

@@ -98,7 +98,8 @@ func above(file *ast.File, previous, start token.Pos, doc *ast.CommentGroup) (fo
 
 // makesCRD reports whether a type's markers show that its CRD is generated from them.
 func makesCRD(list []Marker) bool {
-	return !Has(list, "kubebuilder:skipversion") &&
+	// Knative's way is to write the CRD by hand, and to generate only its schema.
+	return !Has(list, "kubebuilder:skipversion", "genreconciler") &&
 		Has(list, "kubebuilder:object:root", "kubebuilder:resource", "kubebuilder:printcolumn", "kubebuilder:storageversion", "kubebuilder:subresource")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 )
 
 func (m modelled) pointerTo() *flow.Value { return m.Fresh(m.resultType(0), m.Args[0]) }
@@ -17,6 +18,12 @@ func (m modelled) pointerOr() *flow.Value {
 }
 
 func (m modelled) isZero() *flow.Value {
+	// The server sets a time of deletion, or none.
+	if sources := m.Sources(m.Args[0], m.Path()); len(sources) > 0 && !slices.ContainsFunc(sources, func(c flow.Case) bool {
+		return c.Value.Field() == nil || c.Value.Field().Name != kube.DeletionField
+	}) {
+		return m.Bool(m.Nil(m.Args[0]))
+	}
 	return m.Bool(m.Or(m.Nil(m.Args[0]), m.Holds(m.Read(m.Address(m.Args[0], ghost("set", boolType)))).Not()))
 }
 

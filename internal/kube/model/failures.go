@@ -105,3 +105,27 @@ func actsOn(call *ssa.Call, acted func(ssa.Value) bool) bool {
 	}
 	return true
 }
+
+// isTakenToSucceed reports whether a call gets only constants and empty literals, and its error is discarded.
+// It ends the same way each time, and the program knows which.
+func (m modelled) isTakenToSucceed() bool {
+	call, ok := m.Instr.(*ssa.Call)
+	if !ok || m.Signature.Results().Len() < 2 || !kube.ReturnsError(m.Signature) || call.Call.IsInvoke() || len(call.Call.Args) == 0 {
+		return false
+	}
+	if _, named := call.Call.Value.(*ssa.Function); !named || slices.ContainsFunc(*call.Referrers(), func(user ssa.Instruction) bool {
+		result, ok := user.(*ssa.Extract)
+		return !ok || result.Index == m.Signature.Results().Len()-1 && len(*result.Referrers()) > 0
+	}) {
+		return false
+	}
+	return !slices.ContainsFunc(call.Call.Args, func(arg ssa.Value) bool {
+		switch arg.(type) {
+		case *ssa.Const:
+			return false
+		case *ssa.MakeMap, *ssa.Alloc:
+			return len(*arg.Referrers()) > 1
+		}
+		return true
+	})
+}

@@ -124,6 +124,10 @@ func (l *Library) Call(f *flow.Func, call *flow.Call) (*flow.Value, bool) {
 	if op == kube.None {
 		method, _ := call.Callee.(*types.Func)
 		if call.Summary != nil || call.Code != nil && l.Summaries(call.Code, method) != nil {
+			if m.isTakenToSucceed() {
+				m.Acts()
+				return nil, true
+			}
 			return nil, false
 		}
 		if method != nil {

@@ -112,12 +112,15 @@ func nilInput(f *flow.Func) (isNil flow.Cond) {
 	return isNil
 }
 
+// BesideError is the origin of a nil that one of the program's own functions returns with an error.
+const BesideError = "nil is returned with an error here"
+
 func besideError(f *flow.Func, zero *flow.Value, failing flow.Cond) *flow.Value {
 	meaningless := f.Zero(zero.Type, nil)
 	if !zero.Type.Is(summary.Pointer) {
 		return meaningless
 	}
-	failed := f.Zero(zero.Type, f.Here("nil is returned with an error here", ""))
+	failed := f.Zero(zero.Type, f.Here(BesideError, ""))
 	failed.Tag = Failed
 	return f.Choice(failing, failed, meaningless)
 }

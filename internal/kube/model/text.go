@@ -30,12 +30,23 @@ func (m modelled) mapOrder() *flow.Value {
 func (m modelled) sort() *flow.Value {
 	slice := m.Args[0]
 	m.Emit(Sorted, slice)
-	if slice.Type.Is(summary.Slice) {
-		m.Store(slice, m.Read(slice))
-	} else {
+	switch {
+	case !slice.Type.Is(summary.Slice):
 		m.Strays()
+	case m.Any(flow.Called, m.foundUnsorted):
+		m.EmitNote(flow.Overwritten, IfUnsorted, slice)
+	default:
+		m.Store(slice, m.Read(slice))
 	}
 	return nil
+}
+
+// IfUnsorted is the note of a sort that only runs after a test has found the list out of order.
+const IfUnsorted = "if unsorted"
+
+func (m modelled) foundUnsorted(test *flow.Event) bool {
+	call := test.Call
+	return call.Callee != nil && call.Result != nil && kube.TestsOrder(call.Callee) && m.Implies(m.Path(), m.Holds(call.Result).Not())
 }
 
 // query takes a selector that is built here to be for the query alone.

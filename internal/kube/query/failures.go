@@ -34,6 +34,14 @@ func NilResults(f *flow.Func, deref *flow.Event) []Witness {
 	})
 }
 
+// DropsOwnError reports whether the nil of a witness comes from a helper that returns no error, and was the result of no request.
+// Errors of the program's own functions are mostly dropped because they can't happen.
+func DropsOwnError(f *flow.Func, w Witness) bool {
+	return w.Origin.Innermost().Text == model.BesideError && f.Any(flow.Called, func(e *flow.Event) bool {
+		return e.Instr.Pos() == w.Origin.Site.Pos && !kube.ReturnsError(e.Call.Signature)
+	})
+}
+
 // An EmptyUse is the use of a field of an object that a failed request has left empty.
 type EmptyUse struct {
 	Place, Failure *flow.Value

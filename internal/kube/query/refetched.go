@@ -50,6 +50,17 @@ func storedMapOf(f *flow.Func, e *flow.Event, w Witness) (m storedMap, ok bool) 
 	return m, true
 }
 
+// IsUsuallyFilled reports whether a witness is metadata that an object lacks only in an unusual cluster.
+func (s Scope) IsUsuallyFilled(e *flow.Event, w Witness) bool {
+	m, ok := storedMapOf(s.Func, e, w)
+	return ok && kube.UsuallyHasMetadata(m.kind) && m.path[0].Name == model.Meta.Name
+}
+
+// IsStoredEvenEmpty reports whether a witness is a map without omitempty. Whoever makes such an object mostly gives it one.
+func IsStoredEvenEmpty(w Witness) bool {
+	return !w.Literal() && w.Value.Field() != nil && w.Value.Field().Traits&model.KeepsEmpty != 0
+}
+
 // SeenWithEntries reports whether the object of a witness was fetched by the key of an earlier
 // version of itself, in which the program has found that map to have entries.
 func (s Scope) SeenWithEntries(e *flow.Event, w Witness) bool {

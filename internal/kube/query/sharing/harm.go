@@ -1,6 +1,7 @@
 package sharing
 
 import (
+	"cmp"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -17,7 +18,7 @@ type Harm int
 const (
 	// Seen is a change to a holder that is, or may be, used afterwards.
 	Seen Harm = iota
-	// Unseen is a change to a private copy of the first holder's object, which nothing looks at again.
+	// Unseen is a change to the first holder's object that nothing in the package looks at again.
 	Unseen
 	// Repeated is a write of the entries that an earlier call has written.
 	Repeated
@@ -68,6 +69,19 @@ func (w write) field() *flow.Value {
 	return nil
 }
 
+// passedField returns the place of the one holder that the call which writes is given an address for, or nil.
+func (w write) passedField(holders []*holder) *flow.Value {
+	call := query.CallOf(w.f, w.Event)
+	if call == nil {
+		return nil
+	}
+	passed := slices.DeleteFunc(slices.Clone(holders), func(h *holder) bool { return !slices.ContainsFunc(call.Args, h.place.Within) })
+	if len(passed) != 1 {
+		return nil
+	}
+	return passed[0].place
+}
+
 // isMeantForSource reports whether the write names the object that the map came in, so that the other holder is the one to suffer.
 func (w write) isMeantForSource() bool {
 	s := sourceOf(w.f, w.m)
@@ -80,7 +94,7 @@ func (w write) isMeantForSource() bool {
 }
 
 func (w write) onlyAddsMetadata(holders []*holder) bool {
-	field := w.field()
+	field := cmp.Or(w.field(), w.passedField(holders))
 	return field != nil && !slices.ContainsFunc(holders, func(h *holder) bool {
 		inTemplate := slices.ContainsFunc(h.last().place.Path(), func(field *flow.Field) bool { return kube.IsTemplate(model.ShortName(field.Owner)) })
 		if h.place == field {

@@ -30,7 +30,9 @@ func (w write) isUnseen(p *query.Package, stores *stores, depth int) bool {
 		return s.root.Marked(model.Fetched)
 	}
 	fn, calls := w.f.SSA.Object(), p.CallsOf(w.f.SSA)
-	return fn != nil && !fn.Exported() && !w.f.Open() && len(calls) > 0 &&
+	// Other callers may look. But a template's metadata is mostly given the same entries for each child.
+	allInSight := fn != nil && !fn.Exported() && !w.f.Open() && len(calls) > 0
+	return (allInSight || s.isTemplateMetadata()) &&
 		!slices.ContainsFunc(calls, func(call query.Site) bool { return !w.isUnseenBy(p, call, depth+1) })
 }
 

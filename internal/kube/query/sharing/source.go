@@ -6,6 +6,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
@@ -68,4 +69,11 @@ func (s source) keeps(time int, under flow.Cond) flow.Cond {
 		}
 	}
 	return under
+}
+
+// isTemplateMetadata reports whether the map is the labels or annotations that the source has for its children.
+func (s source) isTemplateMetadata() bool {
+	name := s.path[len(s.path)-1].Name
+	return (name == kube.LabelsField || name == kube.AnnotationsField) &&
+		slices.ContainsFunc(s.path, func(field *flow.Field) bool { return field.Name == kube.TemplateField })
 }
