@@ -103,7 +103,7 @@ func checkOrigins(s *finding.Set, f *flow.Func, e *flow.Event) {
 			category, why = absent, "is nil when there is none"
 		case w.Literal() && w.Value.Tag == "" && w.Value.Text != "" && w.Value.Type.Is(summary.Pointer) && !inEmptyObject(f, w, e):
 			category, why = unset, "has not been set"
-		case isOptional(w) && rule.Enabled(s.Pass, optional):
+		case isOptional(f, w) && rule.Enabled(s.Pass, optional):
 			if addOptional(s, f, e, w); e.Note != model.Reported {
 				return
 			}

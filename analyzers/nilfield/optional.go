@@ -23,7 +23,7 @@ func checkOmitted(s *finding.Set, f *flow.Func) {
 	}
 	addFirst := func(f *flow.Func, e *flow.Event) {
 		witnesses := query.Nils(f, e)
-		if i := slices.IndexFunc(witnesses, isOptional); i >= 0 {
+		if i := slices.IndexFunc(witnesses, func(w query.Witness) bool { return isOptional(f, w) }); i >= 0 {
 			addOptional(s, f, e, witnesses[i])
 		}
 	}
@@ -37,7 +37,9 @@ func checkOmitted(s *finding.Set, f *flow.Func) {
 	}
 }
 
-func isOptional(w query.Witness) bool { return !w.Literal() && model.IsOptional(w.Value) }
+func isOptional(f *flow.Func, w query.Witness) bool {
+	return !w.Literal() && (model.IsOptional(w.Value) || model.AwaitsDefault(f, w.Value))
+}
 
 func addOptional(s *finding.Set, f *flow.Func, e *flow.Event, w query.Witness) {
 	c := omission.Claim(query.Scope{Package: s.Package, Func: f}, e, w)

@@ -23,7 +23,7 @@ func (r *Result) claims() []claim.Claim {
 // settleClaims keeps, for each place, the first finding whose claim holds. Without verdicts none does.
 func (r *Result) settleClaims(verdicts []omissions.Verdict) {
 	if verdicts == nil {
-		verdicts = slices.Repeat([]omissions.Verdict{{Reason: "no program of the module could be read as a whole", Unjudged: true}}, len(r.claimed))
+		verdicts = slices.Repeat([]omissions.Verdict{{Reason: omissions.NotRead, Unjudged: true}}, len(r.claimed))
 	}
 	shown := map[token.Position]bool{}
 	var dismissed []Finding
@@ -31,6 +31,9 @@ func (r *Result) settleClaims(verdicts []omissions.Verdict) {
 		verdict := verdicts[i]
 		if f.Claim.Role == claim.Supports {
 			continue
+		}
+		if notice := "some optional fields were not checked: " + verdict.Reason; verdict.Unjudged && f.Claim.Role == claim.Stands && !slices.Contains(r.Notices, notice) {
+			r.Notices = append(r.Notices, notice)
 		}
 		if f.Claim.Role == claim.Awaits && verdict.Holds() {
 			verdict = r.supported(&f, verdicts)

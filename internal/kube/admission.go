@@ -9,6 +9,9 @@ import (
 // IsDefaultHook reports whether a webhook calls a method of that name with an object as the user wrote it.
 func IsDefaultHook(method string) bool { return method == "Default" || method == "SetDefaults" }
 
+// TakesDefaulter reports whether callee is given the function that fills in the objects of a type.
+func TakesDefaulter(callee types.Object) bool { return Name(callee) == Scheme+".AddTypeDefaultingFunc" }
+
 // IsValidateHook reports whether a webhook calls a method of that name with an object that it may refuse.
 func IsValidateHook(method string) bool {
 	return method == "ValidateCreate" || method == ValidateUpdateMethod || method == ValidateDeleteMethod

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/internal/base/claim"
 	"github.com/ctrlvet/ctrlvet/internal/program/manifest"
 	"github.com/ctrlvet/ctrlvet/internal/program/omissions"
 )
@@ -27,9 +26,7 @@ func (r *run) judgeClaims() {
 		switch p := r.Packages[path]; {
 		case !module.Shipped[path] && (r.isSideline(p) || omissions.IsForTests(path)):
 		case p.Inventory == nil || p.Partial || p.Skips:
-			if slices.ContainsFunc(r.Claims, func(c claim.Claim) bool { return c.Role == claim.Stands }) {
-				r.notice("optional fields were not checked, since %s was not checked in full and may set or demand them", path)
-			}
+			r.Verdicts = slices.Repeat([]omissions.Verdict{{Reason: path + " was not checked in full, and may set or demand them", Unjudged: true}}, len(r.Claims))
 			return
 		default:
 			module.Packages = append(module.Packages, p.Inventory)

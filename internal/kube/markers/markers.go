@@ -19,6 +19,8 @@ type Struct struct {
 	// Standalone is set on a struct that is in none of its package's objects, if there are any, it has a kind of its own or it is an error.
 	Standalone       bool
 	Optional, Filled []string
+	// Defaulted are those of Filled that only a defaulting function fills.
+	Defaulted []string
 	// Nullable fields may be null in a stored object, even if they are required.
 	Nullable []string
 	// Ordinary is set on a struct that is no API struct, and only has Holders.
@@ -86,13 +88,13 @@ func apiStructs(pkg *types.Package) map[*types.TypeName]*Struct {
 }
 
 // defaultedFields returns the fields that an UnmarshalJSON method assigns or takes the address of,
-// and the pointer fields for which a function with "default" in its name does.
+// as true, and the pointer fields for which only a function with "default" in its name does, as false.
 func defaultedFields(files []*ast.File, info *types.Info) map[types.Object]bool {
 	fields := map[types.Object]bool{}
 	decodes := false
 	note := func(e ast.Expr) {
 		if selector, ok := e.(*ast.SelectorExpr); ok && (decodes || isPointer(info.TypeOf(e))) {
-			fields[info.Uses[selector.Sel]] = true
+			fields[info.Uses[selector.Sel]] = decodes || fields[info.Uses[selector.Sel]]
 		}
 	}
 	for _, file := range files {
@@ -131,7 +133,12 @@ func (m *Struct) readFields(fields *ast.StructType, info *types.Info, defaulted 
 			if hasMarker(doc, "nullable") {
 				m.Nullable = append(m.Nullable, name.Name)
 			}
-			if required || hasMarker(doc, "default", "kubebuilder:default") || defaulted[info.Defs[name]] {
+			decoded, assigned := defaulted[info.Defs[name]]
+			isMarked := required || hasMarker(doc, "default", "kubebuilder:default")
+			if optional && assigned && !decoded && !isMarked {
+				m.Defaulted = append(m.Defaulted, name.Name)
+			}
+			if isMarked || assigned {
 				m.Filled = append(m.Filled, name.Name)
 			} else if optional {
 				m.Optional = append(m.Optional, name.Name)

@@ -93,3 +93,9 @@ var (
 
 // IsDecoded reports whether a fetched object was decoded by the program, and so may be one that the server has yet to admit.
 func IsDecoded(mark *flow.Value) bool { return mark.Text == decoded }
+
+// AwaitsDefault reports whether v is a field that a defaulting function sets, as the defaulting webhook gets it.
+func AwaitsDefault(f *flow.Func, v *flow.Value) bool {
+	return v.Field() != nil && v.Field().Traits&Defaulted != 0 && v.Root().Kind == summary.Input && v.Path()[0].Owner.Has(Object) &&
+		f.SSA.Signature.Recv() != nil && kube.IsDefaultHook(f.SSA.Name())
+}

@@ -47,6 +47,8 @@ const (
 	Omissible
 	// KeepsEmpty is a map of an own type that is sent, stored and returned even if it has no entries.
 	KeepsEmpty
+	// Defaulted is a Filled field that is optional until a defaulting function has run.
+	Defaulted
 )
 
 // Type implements flow.Library.
@@ -254,6 +256,8 @@ func traitsOf(m *markers.Struct, field string) summary.Traits {
 		return Holder
 	case slices.Contains(m.Nullable, field):
 		return Optional
+	case slices.Contains(m.Defaulted, field):
+		return Filled | Defaulted
 	case slices.Contains(m.Filled, field):
 		return Filled
 	case slices.Contains(m.Optional, field):

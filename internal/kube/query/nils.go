@@ -49,7 +49,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 			if likely := f.And(e.Cond, unlikely(f).Not()); likely == bdd.False || f.Surely(f.And(likely, w.Cond), e.Cond) != bdd.False {
 				w.Origin = c.Value.Trail
 			}
-		case model.IsFetched(f, c.Value) && !model.AlwaysSet(c.Value):
+		case model.IsFetched(f, c.Value) && (!model.AlwaysSet(c.Value) || model.AwaitsDefault(f, c.Value)):
 			w.Origin = originOf(c.Value, e)
 		case c.Echo != nil && c.Value.Kind == summary.Fresh && w.Cond == c.Cond && !model.ComesBackEmpty(c.Echo):
 			w.Origin, c.Echo = c.Echo.Trail, nil

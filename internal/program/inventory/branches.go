@@ -57,6 +57,10 @@ func subjectOf(v ssa.Value) (s subject, ok bool) {
 		return pointerAt(v.X)
 	case *ssa.Field:
 		s.field, ok = apiField(v.X.Type(), v.Field)
+	case *ssa.Call:
+		if method, isFunc := ssautil.Callee(&v.Call).(*types.Func); isFunc && isGetter(method.Signature()) {
+			return subject{getter: method.Name()}, true
+		}
 	case *ssa.Parameter:
 		if pointee(pointee(v.Type())) == nil {
 			return parameter(v)
@@ -355,4 +359,16 @@ func extent(block *ssa.BasicBlock) (from, to token.Pos) {
 		}
 	}
 	return from, to
+}
+
+// notes reports whether the body of an if or a case calls something, as it does to list a problem.
+func notes(block *ssa.BasicBlock) bool {
+	return (block.Comment == "if.then" || block.Comment == "switch.body") && slices.ContainsFunc(block.Instrs, func(instr ssa.Instruction) bool {
+		_, isCall := instr.(*ssa.Call)
+		return isCall
+	})
+}
+
+func isGetter(signature *types.Signature) bool {
+	return signature.Recv() != nil && signature.Params().Len() == 0 && signature.Results().Len() == 1
 }

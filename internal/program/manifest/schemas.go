@@ -18,6 +18,8 @@ type Promise struct {
 	// or refuses all that lack the field if that is empty.
 	Default bool
 	Rule    string
+	// Unreadable stands for whatever a CRD that does not parse may say.
+	Unreadable bool
 }
 
 // Schemas reads the schemas of a tree's CRDs. They are large, so it parses only those that are asked about.
@@ -81,10 +83,14 @@ func (s *Schemas) Promises(kind string, path []string) (promises []Promise) {
 			continue
 		}
 		if c.parse(); c.broken {
-			promises = append(promises, Promise{At: c.at, Default: true})
+			promises = append(promises, Promise{At: c.at, Unreadable: true})
+		}
+		var searched map[*yaml.Node]bool
+		if kind == "" {
+			searched = map[*yaml.Node]bool{}
 		}
 		for _, root := range c.roots {
-			promises = append(promises, c.search(root, path, kind == "", nil)...)
+			promises = append(promises, c.search(root, path, searched, nil)...)
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(s.patches)) {
@@ -129,10 +135,13 @@ func specOf(text string) string {
 	return action.ReplaceAllString(actionLine.ReplaceAllString(text, ""), "x")
 }
 
-// search follows the path from a schema, or from any below it. outer are the rules of the schemas above.
-func (c *crd) search(schema *yaml.Node, path []string, anywhere bool, outer []Promise) (promises []Promise) {
+// maxNesting bounds the lists and maps that lie directly within each other.
+const maxNesting = 8
+
+// search follows the path from a schema, and unless searched is nil from any below it. outer are the rules of the schemas above.
+func (c *crd) search(schema *yaml.Node, path []string, searched map[*yaml.Node]bool, outer []Promise) (promises []Promise) {
 	outer = slices.Clone(outer)
-	for {
+	for range maxNesting {
 		for _, rule := range get(schema, "x-kubernetes-validations").Content {
 			outer = append(outer, Promise{At: c.position(rule), Rule: get(rule, "rule").Value})
 		}
@@ -140,15 +149,16 @@ func (c *crd) search(schema *yaml.Node, path []string, anywhere bool, outer []Pr
 		if element.Kind != yaml.MappingNode {
 			element = get(schema, "additionalProperties")
 		}
-		if element.Kind != yaml.MappingNode || element.Line <= schema.Line && element.Column <= schema.Column {
+		if element.Kind != yaml.MappingNode {
 			break
 		}
 		schema = element
 	}
 	properties := get(schema, "properties")
-	if anywhere && properties.Kind == yaml.MappingNode {
+	if searched != nil && properties.Kind == yaml.MappingNode && !searched[properties] {
+		searched[properties] = true // an alias may lead back here
 		for pair := range slices.Chunk(properties.Content, 2) {
-			promises = append(promises, c.search(pair[1], path, true, outer)...)
+			promises = append(promises, c.search(pair[1], path, searched, outer)...)
 		}
 	}
 	field := get(properties, path[0])
@@ -156,7 +166,7 @@ func (c *crd) search(schema *yaml.Node, path []string, anywhere bool, outer []Pr
 	case field.Kind != yaml.MappingNode:
 		return promises
 	case len(path) > 1:
-		return append(promises, c.search(field, path[1:], false, outer)...)
+		return append(promises, c.search(field, path[1:], nil, outer)...)
 	}
 	if value := get(field, "default"); value.Kind != 0 {
 		promises = append(promises, Promise{At: c.position(value), Default: true})

@@ -3,7 +3,6 @@ package omissions
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,82 +15,6 @@ import (
 // maxPassing bounds the calls through which a field is followed as an argument.
 const maxPassing = 4
 
-type use struct {
-	*inventory.Use
-	pkg *inventory.Package
-}
-
-type parameter struct {
-	function string
-	index    int
-}
-
-// uses are those of a module.
-type uses struct {
-	ofField     map[claim.Field][]use
-	ofParameter map[parameter][]use
-	// asked has the questions about each struct.
-	asked map[string][]use
-	// These have the functions that a defaulter, a validating webhook or the test before an error can run.
-	defaulting, validating, doubted map[string]bool
-	// checking has those that any validation can run, and below those that one function can.
-	checking map[string]bool
-	below    map[string]map[string]bool
-}
-
-func indexUses(m Module) *uses {
-	all := &uses{
-		ofField: map[claim.Field][]use{}, asked: map[string][]use{}, ofParameter: map[parameter][]use{},
-		defaulting: map[string]bool{}, validating: map[string]bool{}, doubted: map[string]bool{},
-		checking: map[string]bool{}, below: map[string]map[string]bool{},
-	}
-	for _, p := range m.Packages {
-		for i := range p.Optional.Uses {
-			switch u := (use{&p.Optional.Uses[i], p}); {
-			case u.Kind == inventory.Doubts:
-				addBelow(all.doubted, m.Code, u.Callee)
-			case u.Kind == inventory.Asks:
-				all.asked[u.Field.Owner] = append(all.asked[u.Field.Owner], u)
-			case u.Field.Name == "":
-				key := parameter{u.Func, u.Param}
-				all.ofParameter[key] = append(all.ofParameter[key], u)
-			default:
-				all.ofField[u.Field] = append(all.ofField[u.Field], u)
-			}
-		}
-		for _, f := range p.Code.Funcs {
-			name, isWebhook := f.Name[strings.LastIndexByte(f.Name, '.')+1:], slices.Contains(p.Optional.Webhooks, f.Name)
-			if isWebhook || checker.MatchString(name) || checker.MatchString(path.Base(p.Path)) || inventory.IsDefaulter(name) {
-				addBelow(all.checking, m.Code, f.Name)
-			}
-			switch {
-			case inventory.IsDefaulter(name) || isWebhook:
-				addBelow(all.defaulting, m.Code, f.Name)
-			case kube.IsValidateHook(name) && name != kube.ValidateDeleteMethod:
-				addBelow(all.validating, m.Code, f.Name)
-			}
-		}
-	}
-	return all
-}
-
-// addBelow adds a function, and all that it calls or mentions by name.
-func addBelow(below map[string]bool, code *values.Code, name string) {
-	f := code.Func(name)
-	if f == nil || below[name] {
-		return
-	}
-	below[name] = true
-	for _, mentioned := range f.Mentions {
-		addBelow(below, code, mentioned)
-	}
-	for _, n := range f.Effects {
-		if n.Op == inventory.OpCall {
-			addBelow(below, code, n.Name)
-		}
-	}
-}
-
 func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 	vouchers = j.onTheWay(c)
 	filters := j.filtersOf(c.Func)
@@ -103,7 +26,7 @@ func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 		}
 		return vouchers
 	}
-	all := j.ofField[c.Field()]
+	all := j.usesOf(c.Field())
 	validatorTests := slices.ContainsFunc(all, func(u use) bool { return u.Kind == inventory.Tests && j.validating[u.Func] })
 	for _, u := range all {
 		switch {
@@ -168,6 +91,9 @@ func (j *judge) vouchersOf(c *claim.Claim, u use, outer []inventory.Mode, depth 
 		return []voucher{u.vouches("is given a default", claim.Validating, modes)}
 	case u.Kind == inventory.Demands && j.mayPrecede(u.Func, c), u.Kind == inventory.Decides && j.doubted[u.Func] && j.mayPrecede(u.Func, c) && !c.Walked:
 		return []voucher{refusal}
+	case (u.Kind == inventory.Notes || u.Kind == inventory.Collects) && j.checking[u.Func] && !j.defaulting[u.Func]:
+		refusal.reason = "may be demanded by a validator"
+		return []voucher{refusal}
 	case u.Kind == inventory.Counts && branchesOnSibling(c):
 		refusal.reason = "is a member of a union that is checked as a whole"
 		return []voucher{refusal}
@@ -210,14 +136,12 @@ func (j *judge) onTheWay(c *claim.Claim) (vouchers []voucher) {
 		}
 		below := j.runBy(question.Callee)
 		if isUnread(question) || slices.ContainsFunc(questions, func(u use) bool { return below[u.Func] && isUnread(u) }) ||
-			slices.ContainsFunc(j.ofField[c.Field()], func(u use) bool { return below[u.Func] && u.Kind == inventory.Tests }) {
+			slices.ContainsFunc(j.usesOf(c.Field()), func(u use) bool { return below[u.Func] && u.Kind == inventory.Tests }) {
 			vouchers = append(vouchers, question.vouches("may be implied by the answer of "+path.Base(question.Callee), claim.Defaulting, nil))
 		}
 	}
 	return vouchers
 }
-
-var checker = regexp.MustCompile(`(?i)valid|verif|admi[ts]|^check`)
 
 func (u use) vouches(reason string, from claim.Phase, modes []inventory.Mode) voucher {
 	return voucher{reason: reason, at: values.PlaceOf(u.pkg, u.At).Pos, from: from, modes: modes}
@@ -225,7 +149,7 @@ func (u use) vouches(reason string, from claim.Phase, modes []inventory.Mode) vo
 
 // isConversion reports whether a function carries objects from one version to another, which sets nothing that users left out.
 func isConversion(name string) bool {
-	name = name[strings.LastIndexByte(name, '.')+1:]
+	name = lastName(name)
 	return strings.HasPrefix(name, "Convert") || strings.HasPrefix(name, "autoConvert")
 }
 

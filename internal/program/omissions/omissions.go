@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/claim"
@@ -38,6 +37,9 @@ type Verdict struct {
 	// Refused says that it holds, but only for an object that would be refused anyway.
 	Refused bool
 }
+
+// NotRead is the reason why a claim in a library cannot be judged from some of its packages.
+const NotRead = "the package is part of no program, and only a run on the whole module reads what may set or demand them"
 
 // Holds reports whether nothing speaks against the claim.
 func (v Verdict) Holds() bool { return v.Reason == "" }
@@ -87,7 +89,7 @@ func (j *judge) judge(c *claim.Claim) Verdict {
 		case !slices.ContainsFunc(j.Packages, func(p *inventory.Package) bool { return p.Path == pkg }), j.Shipped[pkg] && !j.runs()[c.Func]:
 			return Verdict{Reason: "only tests can run " + path.Base(c.Func)}
 		case !j.Shipped[pkg] && !j.Whole:
-			return Verdict{Reason: "its package is part of no program, and the rest of the module was not read", Unjudged: true}
+			return Verdict{Reason: NotRead, Unjudged: true}
 		}
 		w.weigh(j.inManifests(c))
 	}
@@ -102,6 +104,8 @@ type voucher struct {
 	from claim.Phase
 	// refuses says that it turns objects away, and does not fill them in.
 	refuses bool
+	// doubt says that it stands for what could not be read.
+	doubt bool
 	modes   []inventory.Mode
 }
 
@@ -121,7 +125,7 @@ func (w *weighing) weigh(vouchers []voucher) bool {
 		case w.Phase > v.from:
 			w.Refused = w.Refused || v.refuses
 		default:
-			w.Verdict = Verdict{Reason: w.Field().Name + " " + v.reason, At: v.at}
+			w.Verdict = Verdict{Reason: w.Field().Name + " " + v.reason, At: v.at, Unjudged: v.doubt}
 			return false
 		}
 	}
@@ -162,8 +166,6 @@ func rulesOut(b claim.Branch, mode inventory.Mode) bool {
 	}
 	return !b.MayFail
 }
-
-func kindOf(object string) string { return object[strings.LastIndexByte(object, '.')+1:] }
 
 // branchesOnSibling reports whether the way may have told which member of a union is set.
 func branchesOnSibling(c *claim.Claim) bool {

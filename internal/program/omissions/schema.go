@@ -42,9 +42,11 @@ func (j *judge) inManifests(c *claim.Claim) (vouchers []voucher) {
 	if kube.IsBuiltIn(c.Path[0].Owner) || len(path) == 0 {
 		return nil
 	}
-	for _, p := range j.schemas().Promises(kindOf(c.Object), path) {
+	for _, p := range j.schemas().Promises(lastName(c.Object), path) {
 		v := voucher{at: token.Position{Filename: p.At.File, Line: p.At.Line, Column: 1}, from: claim.Validating, refuses: true}
 		switch {
+		case p.Unreadable:
+			v.reason, v.from, v.doubt = "may have a default in "+j.Trees[0].Short(p.At.File)+", which is not valid YAML", claim.Defaulting, true
 		case p.Default:
 			v.reason, v.from, v.refuses = "has a default in the CRD", claim.Defaulting, false
 		case c.InStatus:

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/ctrlvet/ctrlvet/internal/base/claim"
+	"github.com/ctrlvet/ctrlvet/internal/engine/calls"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -156,6 +157,9 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 	case root.Kind != summary.Input || model.HolderOf(w.witness.Value) != nil:
 	case w.IsHandler(w.Func) || kube.IsInformerEvent(root.Type.Name):
 		return true
+	case w.isSchemeDefaulter():
+		c.Phase = claim.Defaulting
+		return true
 	case fn.Signature.Recv() == nil:
 	case c.Object == "":
 		// The hooks of a part are called by those of the whole, which may have looked at it.
@@ -173,6 +177,13 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 	// A caller may have tested a field, but hardly that of each element.
 	c.Given = true
 	return c.Walked
+}
+
+func (w *way) isSchemeDefaulter() bool {
+	_, passed := w.Calls.Escapes(w.Func.SSA)
+	return slices.ContainsFunc(passed, func(arg calls.Argument) bool {
+		return arg.Callee.Object() != nil && kube.TakesDefaulter(arg.Callee.Object())
+	})
 }
 
 // isOldObject reports whether an input of a validating hook is the stored object.
