@@ -56,8 +56,12 @@ func addOptional(s *finding.Set, f *flow.Func, e *flow.Event, w query.Witness) {
 	if field := w.Value.Field(); name == finding.Describe(w.Value, "") && len(w.Value.Path()) > 3 {
 		name = model.ShortName(field.Owner) + "." + field.Name
 	}
+	severity := rule.Error
+	if model.InPrerelease(w.Value) {
+		severity = rule.Note
+	}
 	s.Add(finding.Finding{
-		Pos: e.Stand, Category: optional, Part: part, Claim: c, Cause: w.Value, Trace: s.NilTrace(w, e),
+		Pos: e.Stand, Severity: severity, Category: optional, Part: part, Claim: c, Cause: w.Value, Trace: s.NilTrace(w, e),
 		Message: fmt.Sprintf("%s is nil for %s, and then this dereference panics; test it for nil first", name, trigger(w.Value)),
 	})
 }

@@ -71,3 +71,9 @@ var usuallySet = set(
 	"HTTPIngressPath.PathType", "EndpointPort.Port", "PersistentVolumeClaimSpec.StorageClassName", "PersistentVolumeSpec.ClaimRef",
 	"LeaseSpec.HolderIdentity", "LeaseSpec.LeaseDurationSeconds", "LeaseSpec.RenewTime",
 )
+
+// IsPrerelease reports whether the named type is built in, and of an alpha or beta version.
+func IsPrerelease(name string) bool {
+	version, _, _ := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ".")
+	return IsBuiltIn(name) && (strings.Contains(version, "alpha") || strings.Contains(version, "beta"))
+}

@@ -14,6 +14,8 @@ type Claim struct {
 	Func string
 	// Given says that the function gets the object from own code, which may have looked at it.
 	Given bool
+	// Fills says that the function is a defaulter, whose own defaults have not come in time.
+	Fills bool
 	// InStatus is set for a field of the status, and Walked for one in an element of a list that a loop goes through.
 	InStatus, Walked bool
 	// Branches are the tests of the object's other fields on the way.

@@ -99,3 +99,6 @@ func AwaitsDefault(f *flow.Func, v *flow.Value) bool {
 	return v.Field() != nil && v.Field().Traits&Defaulted != 0 && v.Root().Kind == summary.Input && v.Path()[0].Owner.Has(Object) &&
 		f.SSA.Signature.Recv() != nil && kube.IsDefaultHook(f.SSA.Name())
 }
+
+// InPrerelease reports whether v is a field of an alpha or beta version of a built-in type, which few clusters serve.
+func InPrerelease(v *flow.Value) bool { return v.Field() != nil && kube.IsPrerelease(v.Field().Owner.Name) }

@@ -86,7 +86,7 @@ func (j *judge) vouchersOf(c *claim.Claim, u use, outer []inventory.Mode, depth 
 	refusal := u.vouches("is demanded by a test that ends in an error", claim.Validating, modes)
 	refusal.refuses = true
 	switch {
-	case isConversion(u.Func):
+	case isConversion(u.Func), c.Fills && (u.Kind == inventory.Defaults || u.Kind == inventory.Stores) && j.runBy(c.Func)[u.Func]:
 	case u.Kind == inventory.Defaults, u.Kind == inventory.Stores && j.defaulting[u.Func]:
 		return []voucher{u.vouches("is given a default", claim.Validating, modes)}
 	case u.Kind == inventory.Demands && j.mayPrecede(u.Func, c), u.Kind == inventory.Decides && j.doubted[u.Func] && j.mayPrecede(u.Func, c) && !c.Walked:

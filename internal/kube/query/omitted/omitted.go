@@ -158,7 +158,7 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 	case w.IsHandler(w.Func) || kube.IsInformerEvent(root.Type.Name):
 		return true
 	case w.isSchemeDefaulter():
-		c.Phase = claim.Defaulting
+		c.Fills = true // a controller may run it on a stored object
 		return true
 	case fn.Signature.Recv() == nil:
 	case c.Object == "":
