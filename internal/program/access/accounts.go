@@ -3,6 +3,7 @@ package access
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -51,8 +52,12 @@ func (f *Finder) Sources(main Main) []*Source {
 		accounts, weight := f.accounts(install, main)
 		if weight == 0 && !install.Named && !f.hasOnlyRoles(install, main) {
 			// A workload that cannot be read may be the program's.
-			if len(install.Problems) > 0 && len(install.Workloads) == 0 && !install.Illustrative && manifest.Within(install.Path, f.Module) {
-				sources = append(sources, &Source{Install: install})
+			if len(install.Problems)+len(install.BrokenWorkloads) > 0 && len(install.Workloads) == 0 && f.isShipped(install) {
+				s := &Source{Install: install}
+				for _, broken := range install.BrokenWorkloads {
+					s.Doubts = append(s.Doubts, fmt.Sprintf("%s:%d: %s", f.Short(broken.At.File), broken.At.Line, broken.Err))
+				}
+				sources = append(sources, s)
 			}
 			continue
 		}
@@ -65,6 +70,8 @@ func (f *Finder) Sources(main Main) []*Source {
 		case len(s.Grants) == 0 && len(s.Doubts) == 0:
 			continue
 		case install.Named:
+		case len(s.Doubts) > 0 && weight > byExclusion && f.isShipped(install):
+			// What it grants in sight says nothing of whose it is.
 		case isSure && share(s, main.Program) < 0.25, !isSure && share(s, main.Program) < 0.6:
 			// These roles are written for something else.
 			continue
@@ -88,6 +95,10 @@ func (f *Finder) Sources(main Main) []*Source {
 		return f.markersAlone(main)
 	}
 	return sources
+}
+
+func (f *Finder) isShipped(install *manifest.Install) bool {
+	return !install.Illustrative && manifest.Within(install.Path, f.Module)
 }
 
 // hasOnlyRoles is for a module that ships the roles of its only program, and no workload at all.

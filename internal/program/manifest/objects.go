@@ -78,6 +78,8 @@ type Objects struct {
 	Problems  []Problem
 	// Doubts say why there may be grants that are not in sight, through no fault of the user's.
 	Doubts []string
+	// BrokenWorkloads are no error, since they may be anybody's.
+	BrokenWorkloads []Problem
 	crds   []api.Resource
 }
 
@@ -85,6 +87,7 @@ func (o *Objects) add(other Objects) {
 	o.Roles, o.Bindings = append(o.Roles, other.Roles...), append(o.Bindings, other.Bindings...)
 	o.Workloads, o.crds = append(o.Workloads, other.Workloads...), append(o.crds, other.crds...)
 	o.Problems, o.Doubts = append(o.Problems, other.Problems...), append(o.Doubts, other.Doubts...)
+	o.BrokenWorkloads = append(o.BrokenWorkloads, other.BrokenWorkloads...)
 }
 
 // optional returns the rules as ones that the user must ask for.
@@ -136,9 +139,12 @@ func parseObjects(text string, at func(line int) Position) (o Objects) {
 		}
 		d := decoder{&o, func(line int) Position { return at(first + line - 1) }}
 		var root yaml.Node
-		if err := yaml.Unmarshal([]byte(document), &root); err != nil && isAccess {
+		switch err := yaml.Unmarshal([]byte(document), &root); {
+		case err != nil && isAccess:
 			d.fail(1, err)
-		} else if err == nil && len(root.Content) > 0 {
+		case err != nil:
+			o.BrokenWorkloads = append(o.BrokenWorkloads, d.problem(1, err))
+		case len(root.Content) > 0:
 			d.object(root.Content[0], 0)
 		}
 	})
@@ -150,13 +156,15 @@ type decoder struct {
 	at func(line int) Position
 }
 
-func (d decoder) fail(line int, err error) {
+func (d decoder) fail(line int, err error) { d.Problems = append(d.Problems, d.problem(line, err)) }
+
+func (d decoder) problem(line int, err error) Problem {
 	message := err.Error()
 	if match := yamlError.FindStringSubmatch(message); match != nil {
 		named, _ := strconv.Atoi(match[1])
 		line, message = cmp.Or(named, line), "not valid YAML: "+match[2]
 	}
-	d.Problems = append(d.Problems, Problem{d.at(line), message})
+	return Problem{d.at(line), message}
 }
 
 // all returns the values of a key. Branches of a chart that are taken together may repeat it.
