@@ -44,7 +44,8 @@ func (p *Program) shortfallOf(need wiring.Need) shortfall {
 		}
 		if source.Names(need) {
 			s.isNew = false
-		} else if slices.Contains(p.Reviewed, need.Name()) {
+		} else if slices.Contains(p.Reviewed, need.Name()) && need.Effect != wiring.Degraded {
+			// A review of events is mostly for an operand that reads them, and switches no recorder off.
 			continue
 		} else if option, inChart := p.OptionFor(need, p.Sources); option != nil {
 			// A plain file that lacks what a chart has as an option was most likely rendered from it.
