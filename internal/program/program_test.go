@@ -47,7 +47,7 @@ func TestScripts(t *testing.T) {
 const libraries = "../../testdata/libraries"
 
 // packages are those that the operators may use without importing them.
-var packages = strings.Fields(`context errors flag os time
+var packages = strings.Fields(`context errors flag net/http os time
 	appsv1=k8s.io/api/apps/v1 batchv1=k8s.io/api/batch/v1 corev1=k8s.io/api/core/v1 networkingv1=k8s.io/api/networking/v1
 	metav1=k8s.io/apimachinery/pkg/apis/meta/v1 k8s.io/apimachinery/pkg/apis/meta/v1/unstructured k8s.io/apimachinery/pkg/runtime
 	k8s.io/apimachinery/pkg/runtime/schema k8s.io/apimachinery/pkg/types k8s.io/client-go/kubernetes k8s.io/client-go/informers

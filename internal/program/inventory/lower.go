@@ -190,6 +190,8 @@ func (l *lowerer) function(fn *ssa.Function) {
 				}
 			case *ssa.ChangeInterface:
 				l.noteInterface(fn, instr.Type())
+			case *ssa.ChangeType: // between interfaces with the same methods
+				l.noteInterface(fn, instr.Type())
 			case *ssa.TypeAssert:
 				l.noteInterface(fn, instr.AssertedType)
 			case *ssa.Alloc:
