@@ -44,7 +44,7 @@ func isOptional(f *flow.Func, w query.Witness) bool {
 func addOptional(s *finding.Set, f *flow.Func, e *flow.Event, w query.Witness) {
 	c := omission.Claim(query.Scope{Package: s.Package, Func: f}, e, w)
 	// The callee has a finding of its own, to which this call can only add the origin.
-	if c == nil && (e.Note == model.Reported || !rule.Enabled(s.Pass, optional)) || e.Note == model.Reported && c.Role == claim.Awaits {
+	if e.Note == model.Reported && (c == nil || c.Role == claim.Awaits) {
 		return
 	}
 	part := ""
@@ -61,7 +61,8 @@ func addOptional(s *finding.Set, f *flow.Func, e *flow.Event, w query.Witness) {
 		severity = rule.Note
 	}
 	s.Add(finding.Finding{
-		Pos: e.Stand, Severity: severity, Category: optional, Part: part, Claim: c, Cause: w.Value, Trace: s.NilTrace(w, e),
+		Pos: e.Stand, Severity: severity, Category: optional, Part: part, Claim: c, Cause: w.Value, OnlyJoins: c == nil && !rule.Enabled(s.Pass, optional),
+		Trace:   s.NilTrace(w, e),
 		Message: fmt.Sprintf("%s is nil for %s, and then this dereference panics; test it for nil first", name, trigger(w.Value)),
 	})
 }

@@ -32,7 +32,9 @@ type Finding struct {
 	Misuse summary.Site
 	// Cause, if set, is equal for findings that one repair removes. The first stands for all.
 	Cause any
-	Trace Trace
+	// OnlyJoins drops the finding unless an earlier one has its cause.
+	OnlyJoins bool
+	Trace     Trace
 	// Also, if set, is said at the end of the trace if the place has a finding with another cause.
 	Also string
 	Fix  *analysis.SuggestedFix
@@ -76,6 +78,9 @@ func Check(pass *analysis.Pass, checks ...func(*Set, *flow.Func)) {
 
 // Add records a finding, or merges it with an earlier one that has its place or cause.
 func (s *Set) Add(f Finding) {
+	if f.OnlyJoins && s.byCause[f.Cause] == nil {
+		return
+	}
 	if f.Node == nil {
 		f.Node = s.NodeAt(f.Pos)
 	}
@@ -106,7 +111,7 @@ func (s *Set) Add(f Finding) {
 			judged = part
 		}
 	}
-	if s.excused(judged, misuse) {
+	if !f.OnlyJoins && s.excused(judged, misuse) {
 		return
 	}
 	if first := s.byPlace[at]; first != nil {

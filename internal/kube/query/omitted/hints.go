@@ -53,11 +53,29 @@ func (w *way) passesPredicates(c *claim.Claim) bool {
 			} else {
 				unread[p.Var] = true
 			}
+		case len(p.Operands) > 0 && p.Operands[0].Field() == flow.TypeName && p.Operands[0].Root() != w.object.Root():
+			unread[p.Var] = true // a factory may choose the type by the object
 		case len(p.Operands) > 0 && isOpaque(p.Operands[0]) && p.Test == summary.Holds && mentions(p, w.holdsField):
 			unread[p.Var] = true
 		}
 	}
 	return f.Possibly(reached.Not(), func(p flow.Premise) bool { return unread[p.Var] }) != bdd.True
+}
+
+// switchesOnArgument reports whether a callee on the way asks for the type of an argument other than the object.
+func (w *way) switchesOnArgument(c *claim.Claim) bool {
+	return slices.ContainsFunc(w.funcs()[1:], func(f *flow.Func) bool {
+		return f.Any(flow.Probed, func(e *flow.Event) bool { return e.Args[0].Kind == summary.Input && e.Note != c.Object })
+	})
+}
+
+// isShadowed reports whether an earlier dereference may panic on all the paths to this one. A Loose one may on any.
+func (w *way) isShadowed(isClaimed func(*flow.Event) bool) bool {
+	f := w.Func
+	return f.Any(flow.Deref, func(e *flow.Event) bool {
+		return e.Time < w.deref.Time && e.Args[0] == w.deref.Args[0] && e.Stand != w.deref.Stand && isClaimed(e) &&
+			(e.Loose && f.Overlap(w.witness.Cond, e.Cond) || f.Implies(w.witness.Cond, e.Cond))
+	})
 }
 
 func isOpaque(v *flow.Value) bool { return v.Kind == summary.Derived && v.Tag == flow.Opaque }

@@ -35,11 +35,21 @@ type way struct {
 	object *flow.Value
 }
 
-// Claim returns nil if anything on the way from the witness to the dereference hints that the field is set.
+// Claim returns nil if anything on the way from the witness to the dereference hints that the field is set,
+// or if an earlier dereference has the claim.
 func Claim(s query.Scope, deref *flow.Event, witness query.Witness) (c *claim.Claim) {
 	w := &way{Scope: s, deref: deref, witness: witness, steps: Steps(witness.Value)}
 	w.object = w.steps[0].Parent()
-	s.Func.Try(maxWork, func() { c = w.claim() })
+	isClaimed := func(e *flow.Event) bool {
+		earlier := *w
+		earlier.deref, earlier.witness.Cond = e, s.Func.And(e.Cond, s.Func.Nil(witness.Value))
+		return earlier.claim() != nil
+	}
+	s.Func.Try(maxWork, func() {
+		if !w.isShadowed(isClaimed) {
+			c = w.claim()
+		}
+	})
 	return c
 }
 
@@ -85,8 +95,8 @@ func (w *way) claim() *claim.Claim {
 			return nil // the program knows the object, so it has made it
 		}
 	}
-	// A test that is lost may be that of a condition, or of the type of a built-in union.
-	if c.Loose = w.deref.Loose; c.Loose && (c.InStatus || kube.IsBuiltIn(c.Field().Owner) && !c.Walked) {
+	// A test that is lost may be that of a condition, of the type of a built-in union, or of what the caller passes.
+	if c.Loose = w.deref.Loose; c.Loose && (c.InStatus || kube.IsBuiltIn(c.Field().Owner) && !c.Walked || w.switchesOnArgument(c)) {
 		return nil
 	}
 	if w.serverMaySet() || c.InStatus && !w.lacksStatusOf(c) || !w.passesPredicates(c) {
@@ -99,7 +109,7 @@ func (w *way) claim() *claim.Claim {
 	if !w.findOrigin(c) {
 		c.Role = claim.Awaits
 	}
-	if w.deref.Note == model.Reported && w.deref.Trail.Innermost().Site.Remote != nil {
+	if w.deref.Note == model.Reported && w.leavesPackage() {
 		if c.Role == claim.Awaits {
 			return nil
 		}
@@ -154,6 +164,8 @@ func (w *way) findOrigin(c *claim.Claim) bool {
 		}
 		c.Phase = claim.Validating
 		return kube.AnswersAdmission(fn.Signature) || kube.IsDefaultHook(fn.Name()) || kube.IsValidateHook(fn.Name())
+	case root.Kind != summary.Input && w.leavesPackage():
+		return false // neither the origin nor the loop is in sight
 	case root.Kind != summary.Input || model.HolderOf(w.witness.Value) != nil:
 	case w.IsHandler(w.Func) || kube.IsInformerEvent(root.Type.Name):
 		return true
@@ -196,16 +208,17 @@ func (w *way) isOldObject(input int) bool {
 	return input > 0 && input == max(len(fn.Params)-2, 1)
 }
 
+func (w *way) leavesPackage() bool { return w.deref.Steps().Innermost().Site.Remote != nil }
+
 // picksElement reports whether an element on the way is taken by a constant index, and not by a loop.
 // In another package, a loop shows only by its test of the length.
 func (w *way) picksElement() bool {
-	leaves := w.deref.Steps().Innermost().Site.Remote != nil
 	for i, step := range w.steps {
 		if step.Field() != nil {
 			continue
 		}
 		counts := func(p flow.Premise) bool { return mentions(p, func(v *flow.Value) bool { return v == w.steps[i-1] }) }
-		if leaves && !slices.ContainsFunc(w.Func.Premises(w.deref.Cond), counts) ||
+		if w.leavesPackage() && !slices.ContainsFunc(w.Func.Premises(w.deref.Cond), counts) ||
 			slices.ContainsFunc(w.funcs(), func(f *flow.Func) bool { return w.picksIn(f.SSA, step.Type) }) {
 			return true
 		}
