@@ -3,6 +3,8 @@ package query
 import (
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
@@ -65,7 +67,7 @@ func (p *Package) Leaks(f *flow.Func) (leaks []Leak) {
 func (p *Package) isRepaired(origin *flow.Trail) bool {
 	if p.repaired == nil {
 		p.repaired = map[route]bool{}
-		p.each(func(f *flow.Func) { noteRepairs(f, p.repaired) })
+		p.each(p.noteRepairs)
 	}
 	return p.repaired[routeOf(origin)]
 }
@@ -76,7 +78,7 @@ type route struct{ from, to summary.Site }
 func routeOf(origin *flow.Trail) route { return route{origin.Innermost().Site, origin.Site} }
 
 // noteRepairs finds the sorts of what a callee has stored, and the fields that get a list made from their own.
-func noteRepairs(f *flow.Func, repaired map[route]bool) {
+func (p *Package) noteRepairs(f *flow.Func) {
 	if !f.Tainted() {
 		return
 	}
@@ -88,14 +90,32 @@ func noteRepairs(f *flow.Func, repaired map[route]bool) {
 		case e.Kind == flow.Write && model.OfAPI(e.Args[0].Field()) && e.Args[1].Type.Is(summary.Slice) && e.Args[1].Kind != summary.Zero:
 			kept := model.Disorder(f, e.Args[1], e.Time)
 			if !slices.ContainsFunc(kept, func(mark *flow.Value) bool { return !mark.Settled }) {
-				marks = model.OwnDisorder(f, f.Load(e.Args[0], e.Time), e.Time)
+				marks = slices.DeleteFunc(model.OwnDisorder(f, f.Load(e.Args[0], e.Time), e.Time), func(mark *flow.Value) bool {
+					return !f.Implies(mark.Cond, e.Cond) && p.isUnrelated(e)
+				})
 			}
 		}
 		for _, mark := range marks {
 			for origin := mark.Trail; origin != nil; origin = origin.Inner {
 				// The function's own sorts count by path.
-				repaired[routeOf(origin)] = repaired[routeOf(origin)] || origin != mark.Trail || e.Kind != model.Sorted
+				p.repaired[routeOf(origin)] = p.repaired[routeOf(origin)] || origin != mark.Trail || e.Kind != model.Sorted
 			}
 		}
 	}
+}
+
+// isUnrelated reports whether a write stores the result of a call that gets no list and no object.
+// That is no repair, though it replaces the field's list on its own paths.
+func (p *Package) isUnrelated(write *flow.Event) bool {
+	site := write.Steps().Innermost().Site
+	f := p.FuncAt(site.Pos)
+	return site.Remote == nil && f != nil && f.Any(flow.Write, func(e *flow.Event) bool {
+		store, ok := e.Instr.(*ssa.Store)
+		return ok && e.Stand == site.Pos && f.Any(flow.Called, func(call *flow.Event) bool {
+			result, ok := call.Instr.(ssa.Value)
+			return ok && result == store.Val && !slices.ContainsFunc(call.Args, func(arg *flow.Value) bool {
+				return arg.Type.Is(summary.Slice) || arg.Type.Is(summary.Map) || arg.Type.Has(model.API)
+			})
+		})
+	})
 }
