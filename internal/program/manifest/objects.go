@@ -80,7 +80,7 @@ type Objects struct {
 	Doubts []string
 	// BrokenWorkloads are no error, since they may be anybody's.
 	BrokenWorkloads []Problem
-	crds   []api.Resource
+	crds            []api.Resource
 }
 
 func (o *Objects) add(other Objects) {
