@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -44,6 +45,16 @@ func TestServedTables(t *testing.T) {
 		if kube.IsDefaulted(field.owner, field.name) != defaulted {
 			t.Errorf("the server sets %s.%s: %v", field.owner, field.name, defaulted)
 		}
+	}
+}
+
+func TestDefinitionsHaveTheStatusSubresource(t *testing.T) {
+	t.Parallel()
+	list, err := discovery.NewDiscoveryClientForConfigOrDie(config).ServerResourcesForGroupVersion(apiextensionsv1.SchemeGroupVersion.String())
+	must(t, err)
+	served := slices.ContainsFunc(list.APIResources, func(sub metav1.APIResource) bool { return sub.Name == "customresourcedefinitions/status" })
+	if kube.HasStatusSubresource(typeOf(&apiextensionsv1.CustomResourceDefinition{})) != served {
+		t.Errorf("a CustomResourceDefinition has a status subresource: %v", served)
 	}
 }
 

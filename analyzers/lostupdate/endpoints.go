@@ -44,7 +44,7 @@ var (
 func (c checker) checkWrite(r model.Request) {
 	switch {
 	// A patch that is not computed from the object says nothing about what the program meant to send.
-	case (r.Verb == model.Patch || r.Verb == model.PatchStatus) && (r.Base == nil || r.Base.Kind == summary.Part):
+	case (r.Verb == model.Patch || r.Verb == model.PatchStatus) && !r.IsMerge():
 	case r.WritesStatus():
 		c.checkMisdirected(r, mainEndpoint)
 		c.checkOverwritten(r, statusEndpoint)

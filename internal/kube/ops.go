@@ -41,6 +41,10 @@ const (
 	MarkCondition // changes the conditions of the object that it is given
 	Inspect       // neither changes nor keeps its arguments
 
+	// Accessors by which an interface gives the status of any kind.
+	StatusGet
+	StatusSet
+
 	RetryOnConflict
 	Retry // calls its last argument, and returns that one's error
 	Poll  // calls its last argument until that is done or fails

@@ -53,8 +53,11 @@ var (
 func ShapeOf(method *types.Func) Op {
 	signature := method.Signature()
 	results := signature.Results()
-	if op := frameworkOp(method); op != None || signature.Recv() == nil || !ReturnsError(signature) {
+	if op := frameworkOp(method); op != None || signature.Recv() == nil {
 		return op
+	}
+	if !ReturnsError(signature) {
+		return accessorOp(method)
 	}
 	if results.Len() == 2 && TypeName(results.At(0).Type()) == Cache+".ResourceEventHandlerRegistration" {
 		return AddHandler
@@ -185,4 +188,18 @@ func WritesStatus(receiver types.Type, method *types.Signature) bool {
 	name := TypeName(receiver)
 	return name == Client+".StatusWriter" || name == Client+".SubResourceWriter" || name == Client+".SubResourceClient" ||
 		strings.HasPrefix(optionsOf(method), Client+".SubResource")
+}
+
+// accessorOp recognises GetStatus, SetConditions and their like in an interface.
+func accessorOp(method *types.Func) Op {
+	name, signature := method.Name(), method.Signature()
+	switch params, results := signature.Params().Len(), signature.Results().Len(); {
+	case !types.IsInterface(signature.Recv().Type()) || len(name) < len("Get"):
+	case !strings.HasPrefix(name[len("Get"):], StatusField) && !strings.HasSuffix(name, ConditionsField):
+	case strings.HasPrefix(name, "Get") && params == 0 && results == 1:
+		return StatusGet
+	case strings.HasPrefix(name, "Set") && params == 1 && results == 0:
+		return StatusSet
+	}
+	return None
 }

@@ -57,7 +57,12 @@ func IsValue(name string) bool { return values[name] }
 var values = set(Time, MetaV1+".MicroTime", MetaV1+".Duration", Quantity, machinery+"/util/intstr.IntOrString", "time.Time")
 
 // HasStatusSubresource reports whether the named built-in type has one.
-func HasStatusSubresource(name string) bool { return statusKinds[builtInKind(name)] }
+func HasStatusSubresource(name string) bool {
+	return statusKinds[builtInKind(name)] || name == CustomResourceDefinition
+}
+
+// CustomResourceDefinition is served like a built-in kind, but is declared apart from those.
+const CustomResourceDefinition = "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1.CustomResourceDefinition"
 
 // CreatesOnUpdate reports whether an update makes an absent object of the named type. It never ends in NotFound.
 func CreatesOnUpdate(name string) bool { return createdByUpdate[builtInKind(name)] }

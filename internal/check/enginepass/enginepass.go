@@ -106,7 +106,7 @@ func run(pass *analysis.Pass) (any, error) {
 	source := pass.ResultOf[SSA].(*source)
 	facts := newFacts(pass)
 	defer facts.close()
-	library := model.New(settings.Current().Model)
+	library := model.New(pass.Pkg, settings.Current().Model)
 	s := newScheduler(source, facts, library)
 	library.Markers, library.Summaries = facts.markers, s.Summary
 	var records []*flow.Func

@@ -50,6 +50,14 @@ const (
 	maxEffectsPerRoot = 32
 )
 
+// needLimit returns the steps for placing a callee's need on the caller's paths. Map writes are few.
+func needLimit(kind *EventKind) int {
+	if kind == MapWrite {
+		return 8 * maxOperation
+	}
+	return maxOperation
+}
+
 // workLimit returns the number of steps that executing or questioning fn may take.
 func workLimit(fn *ssa.Function) int { return 3_000_000 + 1_000*len(fn.Blocks) }
 

@@ -91,7 +91,7 @@ func (r *replayer) step(step *summary.Step) {
 	r.async = r.async || step.Async
 	if step.Effect {
 		r.path = r.meet(path, r.cond(step.Cond))
-	} else if c := r.cond(step.Cond); !r.Try(maxOperation, func() { r.path = r.And(path, c) }) {
+	} else if c := r.cond(step.Cond); !r.Try(needLimit(kind), func() { r.path = r.And(path, c) }) {
 		return
 	}
 	if r.path == bdd.False {

@@ -55,6 +55,9 @@ func (r Request) Bases(f *flow.Func) []flow.Case {
 	return f.Cases(r.Args[2], r.Cond)
 }
 
+// IsMerge reports whether the request is a patch that is computed from the object.
+func (r Request) IsMerge() bool { return r.Base != nil && r.Base.Field() != baseField }
+
 // WritesStatus reports whether the request goes to the status subresource.
 func (r Request) WritesStatus() bool {
 	return r.Verb == UpdateStatus || r.Verb == PatchStatus || r.Verb == ApplyStatus

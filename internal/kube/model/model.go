@@ -47,15 +47,21 @@ type Library struct {
 	Markers   func(*types.TypeName) *markers.Struct
 	Summaries flow.Summaries
 
+	pkg     *types.Package
 	added   settings.Model
 	types   map[types.Type]*flow.Type
 	fields  map[fieldKey]*flow.Field
 	callees map[types.Object]*callee
+	// statuses are the status fields of the objects behind an interface.
+	statuses map[types.Type]*flow.Field
 }
 
 // New returns a Library with the user's additions to the tables.
-func New(added settings.Model) *Library {
-	return &Library{added: added, types: map[types.Type]*flow.Type{}, fields: map[fieldKey]*flow.Field{}, callees: map[types.Object]*callee{}}
+func New(pkg *types.Package, added settings.Model) *Library {
+	return &Library{
+		pkg: pkg, added: added, types: map[types.Type]*flow.Type{}, fields: map[fieldKey]*flow.Field{},
+		callees: map[types.Object]*callee{}, statuses: map[types.Type]*flow.Field{},
+	}
 }
 
 // A callee is what the tables say of a function.
@@ -132,6 +138,9 @@ func (l *Library) Call(f *flow.Func, call *flow.Call) (*flow.Value, bool) {
 		}
 		if method != nil {
 			op = l.callee(method).shape
+		}
+		if (op == kube.StatusGet || op == kube.StatusSet) && !m.accessesObject() {
+			op = kube.None
 		}
 	}
 	if perform := performers[op]; perform != nil {

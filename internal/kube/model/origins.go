@@ -80,9 +80,12 @@ func Contradiction(f *flow.Func, deref *flow.Event, v *flow.Value) *flow.Event {
 	return nil
 }
 
+// IsGeneric reports whether a type has no name, or only that of a type parameter.
+func IsGeneric(t *flow.Type) bool { return t == nil || t.Name == "" || t.Name[0] == '$' }
+
 // ShortName returns a type's name without its package.
 func ShortName(t *flow.Type) string {
-	if t == nil || t.Name == "" || t.Name[0] == '$' {
+	if IsGeneric(t) {
 		return "object"
 	}
 	return t.Name[strings.LastIndexByte(t.Name, '.')+1:]

@@ -42,6 +42,8 @@ var performers = map[kube.Op]func(modelled) *flow.Value{
 	kube.PatchWhole:    modelled.patchWhole,
 	kube.MarkCondition: modelled.markCondition,
 	kube.Inspect:       modelled.inspect,
+	kube.StatusGet:     modelled.statusGet,
+	kube.StatusSet:     modelled.statusSet,
 
 	kube.NewError:          quoting(modelled.newError),
 	kube.Errorf:            quoting(modelled.errorf),

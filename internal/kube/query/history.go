@@ -44,7 +44,7 @@ func HistoryOf(f *flow.Func) *History {
 	h := &History{Func: f, changes: map[*flow.Value][]Change{}}
 	for _, e := range f.Events {
 		if e.Kind == model.Requested {
-			h.Requests = append(h.Requests, model.RequestOf(f, e))
+			h.Requests = append(h.Requests, byObject(f, e)...)
 		}
 	}
 	if len(h.Requests) == 0 {
@@ -56,6 +56,21 @@ func HistoryOf(f *flow.Func) *History {
 		}
 	}
 	return h
+}
+
+// byObject splits a request by the objects that it can be for, since each has a history of its own.
+func byObject(f *flow.Func, e *flow.Event) (requests []model.Request) {
+	const maxObjects = 4
+	whole := model.RequestOf(f, e)
+	if whole.Object.Kind != summary.Choice || !f.Every(whole.Object, e.Cond, func(c flow.Case) bool {
+		part := *e
+		part.Cond = c.Cond
+		requests = append(requests, model.RequestOf(f, &part))
+		return len(requests) <= maxObjects
+	}) {
+		return []model.Request{whole}
+	}
+	return requests
 }
 
 // add files a write under everything that its place lies in or is reached from.

@@ -59,7 +59,13 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		} else if c.Copy != nil {
 			w.Through = c.Copy.Trail
 		}
-		if w.Origin != nil && !vetted(f, e, c.Value) && !guardedVaguely(f, e, c.Value) && !matched(f, e, w) && !nilForNil(f, e, w) {
+		if w.Origin == nil {
+			continue
+		}
+		if asked := vetted(f, e, c.Value); asked != bdd.False {
+			w.Cond = f.Surely(f.If(asked, bdd.False, w.Cond), e.Cond)
+		}
+		if w.Cond != bdd.False && !guardedVaguely(f, e, c.Value) && !matched(f, e, w) && !nilForNil(f, e, w) {
 			witnesses = append(witnesses, w)
 		}
 	}
@@ -101,17 +107,20 @@ func mayWitness(f *flow.Func, v *flow.Value) bool {
 	return v.Kind == summary.Zero || v.Kind == summary.Copy || v.Kind == summary.Echo || model.IsFetched(f, v)
 }
 
-// vetted reports whether a predicate without a model was asked about v before e, and so may be a nil test.
-func vetted(f *flow.Func, e *flow.Event, v *flow.Value) bool {
-	return slices.ContainsFunc(f.Events, func(call *flow.Event) bool {
-		if call.Kind != flow.Called || call.Time > e.Time || call.Call.Summary != nil || call.Call.Result == nil {
-			return false
+// vetted returns the paths on which a predicate without a model was asked about v before e, and so may be a nil test.
+func vetted(f *flow.Func, e *flow.Event, v *flow.Value) flow.Cond {
+	paths := bdd.False
+	for _, call := range flow.During(f.Events, 0, e.Time+1) {
+		if call.Kind != flow.Called || call.Call.Summary != nil || call.Call.Result == nil {
+			continue
 		}
 		result := call.Call.Result
-		return result.Kind == summary.Derived && result.Tag == flow.Opaque && !result.Type.Is(summary.String) && !result.Type.Is(summary.Struct) &&
-			(call.Call.Callee == nil || !kube.Reports(call.Call.Callee)) && (result.Type.Is(summary.Bool) || result.Type.Named("error")) &&
-			slices.ContainsFunc(call.Args, func(arg *flow.Value) bool { return arg == v || arg == e.Args[0] })
-	})
+		if result.Kind == summary.Derived && result.Tag == flow.Opaque && (result.Type.Is(summary.Bool) || result.Type.Named("error")) &&
+			(call.Call.Callee == nil || !kube.Reports(call.Call.Callee)) && (slices.Contains(call.Args, v) || slices.Contains(call.Args, e.Args[0])) {
+			paths = f.If(call.Cond, bdd.True, paths)
+		}
+	}
+	return paths
 }
 
 // matched reports whether the paths of a witness all take an entry of its map to equal a variable.

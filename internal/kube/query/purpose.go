@@ -1,6 +1,7 @@
 package query
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
@@ -25,31 +26,98 @@ func (p *Package) HasStatusEndpoint(t *flow.Type) bool {
 	return t.Has(model.StatusSubresource) || t.Has(model.Object) && !t.Has(model.NoStatusSubresource) && p.statusWritten[t.Name]
 }
 
-// OnlyForStatus tells why a write to the main endpoint can have no other purpose than the status: a change to that is
-// all that is pending, or a comparison of it decides whether the request is made. It returns nils if it may have another.
-func (h *History) OnlyForStatus(r model.Request) (change *Change, test *flow.Event) {
-	if r.Verb != model.Update && (r.Verb != model.Patch || r.Base == nil || r.Base.Kind == summary.Part) || r.Trail != nil && r.Trail.Innermost().Site.Remote != nil {
-		return nil, nil
+// A Purpose is the evidence that a write to the main endpoint is made for the status alone. One of its last three fields is set.
+type Purpose struct {
+	// Kind is the object's type, as far as the evidence tells it.
+	Kind *flow.Type
+	// Change is to the status, and nothing else is pending. It may be an unknown call that is given only the status.
+	Change *Change
+	// Test compares the status, and decides whether the request is made.
+	Test *flow.Event
+	// Function says by its name that it writes the status, and sends nothing else.
+	Function string
+}
+
+// OnlyForStatus tells why a request can have no other purpose than the status. It returns nil if it may have another.
+func (h *History) OnlyForStatus(r model.Request) *Purpose {
+	if r.Verb != model.Update && (r.Verb != model.Patch || !r.IsMerge()) || r.Trail != nil && r.Trail.Innermost().Site.Remote != nil {
+		return nil
 	}
 	pending := h.Pending(r.Object, r.Time, r.Cond)
+	if c := statusOfBareLiteral(r, pending); c != nil {
+		return c.purpose()
+	}
 	if h.hasOtherWork(r, Change{Path: []*flow.Field{{Name: kube.StatusField}}}) || h.isSentAsStatus(r, pending) {
-		return nil, nil
+		return nil
 	}
-	if test = h.statusTest(r); test != nil && !slices.ContainsFunc(pending, func(c Change) bool { return c.Instr != r.Instr }) {
-		return nil, test
+	test := h.statusTest(r)
+	if test != nil && !slices.ContainsFunc(pending, func(c Change) bool { return c.Instr != r.Instr }) {
+		return &Purpose{Kind: r.Object.Type, Test: test}
 	}
+	unknown := slices.DeleteFunc(h.Changes(r.Object, h.lastReplaced(r), r.Time, r.Cond), func(c Change) bool { return c.Certain() || h.sparesObject(c) })
 	// What unknown code has done to the object may be the purpose.
-	if test == nil && slices.ContainsFunc(h.Changes(r.Object, 0, r.Time, r.Cond), func(c Change) bool {
-		return !c.Certain() && !c.In(kube.StatusField) && (len(pending) == 0 || c.Time > pending[len(pending)-1].Time || !pending[len(pending)-1].Own())
+	if test == nil && slices.ContainsFunc(unknown, func(c Change) bool {
+		return !c.In(kube.StatusField) && (len(pending) == 0 || c.Time > pending[len(pending)-1].Time || !pending[len(pending)-1].Own())
 	}) {
-		return nil, nil
+		return nil
+	}
+	if len(pending) == 0 && h.isAllInSight(r) {
+		pending = unknown
 	}
 	for _, c := range pending {
-		if c.In(kube.StatusField) && h.IsMeant(c, r) && !c.JudgedInCallee(r) && c.Async == r.Async && (r.Own() || c.Instr != r.Instr && r.Trail.Len() <= 2) {
-			return &c, nil
+		if c.In(kube.StatusField) && (!c.Certain() || h.IsMeant(c, r)) && !c.JudgedInCallee(r) && c.Async == r.Async && (r.Own() || c.Instr != r.Instr && r.Trail.Len() <= 2 || h.isInOwnText(r)) {
+			return c.purpose()
 		}
 	}
-	return nil, nil
+	if name := h.SSA.Name(); statusWriter.MatchString(name) && !twoPurposes.MatchString(name) && h.isInOwnText(r) && !h.Escapes(Change{Event: r.Event, Object: r.Object}, r.Cond, h.Now()) &&
+		!slices.ContainsFunc(h.Requests, func(other model.Request) bool { return other.WritesStatus() && h.Overlap(other.Cond, r.Cond) }) {
+		return &Purpose{Kind: r.Object.Type, Function: name}
+	}
+	return nil
+}
+
+var (
+	statusWriter = regexp.MustCompile(`^(?i:update|patch|write|save|persist)\w*Status$`)
+	twoPurposes  = regexp.MustCompile(`And|With|From|For|Spec|Meta|Annotation|Label|Finalizer`)
+)
+
+func (c Change) purpose() *Purpose { return &Purpose{Kind: c.Path[0].Owner, Change: &c} }
+
+// isInOwnText reports whether the function or one of its literals makes the request.
+func (h *History) isInOwnText(r model.Request) bool {
+	pos, text := r.Steps().Innermost().Site.Pos, h.SSA.Syntax()
+	return text != nil && text.Pos() <= pos && pos < text.End()
+}
+
+// statusOfBareLiteral returns the status of a literal that has only that, and the metadata of another object.
+func statusOfBareLiteral(r model.Request, pending []Change) *Change {
+	if r.Verb != model.Update || !r.Own() || r.Object.Kind != summary.Fresh || r.Object.Args[0].Kind != summary.Zero || len(pending) != 2 ||
+		!pending[0].In(model.Meta.Name) || len(pending[0].Path) > 1 || !pending[1].In(kube.StatusField) || len(r.Object.Writes()) > 1 {
+		return nil
+	}
+	return &pending[1]
+}
+
+// lastReplaced returns the time of the last request that, on all paths to r, has put the server's version into the object, or 0.
+func (h *History) lastReplaced(r model.Request) int {
+	for _, earlier := range slices.Backward(h.Requests) {
+		if earlier.Time < r.Time && earlier.Object == r.Object && earlier.Verb != model.CreateOrUpdate && h.Implies(r.Cond, earlier.Replaces) {
+			return earlier.Time
+		}
+	}
+	return 0
+}
+
+// isAllInSight reports whether the function fetches the object, or copies it to change it.
+func (h *History) isAllInSight(r model.Request) bool {
+	return h.lastReplaced(r) > 0 || r.Object.Kind == summary.Copy
+}
+
+// sparesObject reports whether c only stands for what a callback may have captured, and that callback is given the status.
+func (h *History) sparesObject(c Change) bool {
+	return c.Note == flow.Callback && !c.In(kube.StatusField) && slices.ContainsFunc(flow.During(h.Events, 0, c.Time), func(e *flow.Event) bool {
+		return e.Instr == c.Instr && e.Kind.IsCallback() && slices.Contains(e.Args, h.Taken(c.Object, kube.StatusField)) && !slices.Contains(e.Args, c.Object)
+	})
 }
 
 // isSentAsStatus reports whether a status write follows that has a pending change, or a new one to the same field.

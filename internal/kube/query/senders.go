@@ -87,7 +87,7 @@ func (s *unsentSearch) callMaySend(f *flow.Func, e *flow.Event, c Change) bool {
 }
 
 func mayBeKind(t *flow.Type, kind string) bool {
-	return t == nil || !t.Is(summary.Pointer) || t.Named(kube.Unstructured) || t.Name == kind || t.Name == "" || t.Name[0] == '$' || kind == "" || kind == kube.AnyObject
+	return t == nil || !t.Is(summary.Pointer) || t.Named(kube.Unstructured) || t.Name == kind || model.IsGeneric(t) || kind == "" || kind == kube.AnyObject
 }
 
 // isOriginalOf reports whether a request sends the object of which the changed one is a copy, as that is.

@@ -29,21 +29,19 @@ func (h *History) findSettled() {
 		if e.Kind == flow.Returned {
 			returned = h.Or(returned, e.Cond)
 		}
-		if len(requests) == 0 || requests[0].Event != e {
-			continue
-		}
-		object := requests[0].Object
-		requests = requests[1:]
-		for _, c := range h.changes[object][seen[object]:] {
-			if c.Time > e.Time {
-				break
+		for ; len(requests) > 0 && requests[0].Time == e.Time; requests = requests[1:] {
+			object := requests[0].Object
+			for _, c := range h.changes[object][seen[object]:] {
+				if c.Time > e.Time {
+					break
+				}
+				if seen[object]++; c.Certain() && len(c.Path) > 0 {
+					unsent[object] = h.Or(unsent[object], c.Cond)
+				}
 			}
-			if seen[object]++; c.Certain() && len(c.Path) > 0 {
-				unsent[object] = h.Or(unsent[object], c.Cond)
+			if unsent[object] = h.And(unsent[object], requests[0].Cond.Not()); h.Implies(unsent[object], returned) {
+				unsent[object], h.settled[object] = bdd.False, append(h.settled[object], e.Time)
 			}
-		}
-		if unsent[object] = h.And(unsent[object], e.Cond.Not()); h.Implies(unsent[object], returned) {
-			unsent[object], h.settled[object] = bdd.False, append(h.settled[object], e.Time)
 		}
 	}
 }

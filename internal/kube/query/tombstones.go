@@ -90,7 +90,7 @@ func (p *Package) DeletedDereferences(f *flow.Func) (panics []*flow.Event) {
 	missed = f.And(missed, f.Nil(object))
 	for e := range f.All(flow.Deref) {
 		for _, c := range f.Cases(e.Args[0], f.And(e.Cond, missed)) {
-			if c.Value == object && f.Surely(c.Cond, e.Cond) != bdd.False && !vetted(f, e, object) {
+			if c.Value == object && f.Surely(c.Cond, e.Cond) != bdd.False && vetted(f, e, object) == bdd.False {
 				missed, panics = f.And(missed, c.Cond.Not()), append(panics, e)
 			}
 		}
