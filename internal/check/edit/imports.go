@@ -86,14 +86,17 @@ func (f *Fix) isFreeInFile(name string) bool {
 	dir := filepath.Dir(f.pass.Fset.File(f.file.FileStart).Name())
 	entries, err := os.ReadDir(dir)
 	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return filepath.Ext(entry.Name()) == ".go" && f.declares(filepath.Join(dir, entry.Name()), name)
+		filename := filepath.Join(dir, entry.Name())
+		isBuilt := slices.ContainsFunc(f.pass.Files, func(file *ast.File) bool { return f.pass.Fset.File(file.FileStart).Name() == filename })
+		return filepath.Ext(filename) == ".go" && !isBuilt && f.declares(filename, name)
 	})
 }
 
 // declares reports whether a file of the package has the name at its top level.
 func (f *Fix) declares(filename, name string) bool {
 	content, _ := os.ReadFile(filename) // what can't be read is not compiled either
-	if !bytes.Contains(content, []byte(name)) {
+	// Most mentions are the import of that name, and its uses.
+	if count := func(text string) int { return bytes.Count(content, []byte(text)) }; count(name) == count(name+".")+count(name+`"`) {
 		return false
 	}
 	file, _ := parser.ParseFile(token.NewFileSet(), filename, content, 0)

@@ -32,6 +32,9 @@ type node struct {
 
 type memo struct{ a, b, and Cond }
 
+// maxMemos is enough for operations of a few hundred steps. More would be most of a package's memory.
+const maxMemos = 4096
+
 // satisfiable stands in a memo for a conjunction that is not False but was never built.
 const satisfiable Cond = -1
 
@@ -196,9 +199,15 @@ func (t *Table) bucket(n node) *int32 {
 
 func (t *Table) grow() {
 	size := 4 * len(t.buckets)
+	if len(t.buckets) >= maxMemos {
+		size = 2 * len(t.buckets)
+	}
 	t.buckets = make([]int32, size)
 	for i := 1; i < len(t.nodes); i++ {
 		*t.bucket(t.nodes[i]) = int32(i)
+	}
+	if size > maxMemos {
+		return
 	}
 	old := t.memos
 	t.memos = make([]memo, size)

@@ -129,7 +129,8 @@ type Func struct {
 	registers map[ssa.Value]*register
 	// blurring is the note of the Havoc events that are being made.
 	blurring string
-	tainted  bool
+	// taints are the trails of all that the function has made or been handed.
+	taints []*Trail
 	// plain is set while no value has had a type with traits, or been a mark of the library's.
 	plain bool
 

@@ -301,11 +301,14 @@ func (r *replayer) build(n *summary.Node) *Value {
 		}
 		return r.add(&Value{Kind: n.Kind, Type: n.Type, Args: r.values(n.Args), Cond: r.birth, target: &target})
 	}
-	r.tainted = r.tainted || n.Travels
-	return r.add(&Value{
+	v := r.add(&Value{
 		Kind: n.Kind, NonNil: n.NonNil, travels: n.Travels, Type: r.typ(n.Type), Tag: n.Tag, Text: n.Text, Int: n.Int,
 		Args: r.values(n.Args), Trail: r.origin(n.Trail), Cond: r.birth,
 	})
+	if v.travels {
+		r.taints = append(r.taints, v.Trail)
+	}
+	return v
 }
 
 func (r *replayer) selected(n *summary.Node) *Value {

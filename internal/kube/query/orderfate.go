@@ -70,7 +70,7 @@ func (p *Package) FateOf(leak Leak, index *decls.Index) Fate {
 		return fate
 	}
 	s := &fateSearch{Package: p, index: index, origin: origin, under: bdd.True, whileNew: map[summary.Site]bool{}}
-	for _, f := range p.holdersOfOrder()[origin] {
+	for _, f := range p.holdersOfOrder(origin) {
 		s.queue = append(s.queue, carrier{Func: f})
 	}
 	if len(s.queue) == 0 {
@@ -88,31 +88,28 @@ func (p *Package) FateOf(leak Leak, index *decls.Index) Fate {
 	if isOnlyForNew && s.Use <= OrderRewritten && s.Use != OrderUnstored {
 		s.Fate = Fate{Use: OrderKept}
 	}
+	if p.fates == nil {
+		p.fates = map[token.Pos]Fate{}
+	}
 	p.fates[origin] = s.Fate
 	return s.Fate
 }
 
-// holdersOfOrder returns the functions outside tests that have a list, by the last local step of its origin.
-func (p *Package) holdersOfOrder() map[token.Pos][]*flow.Func {
-	if p.unordered != nil {
-		return p.unordered
-	}
-	p.unordered, p.fates = map[token.Pos][]*flow.Func{}, map[token.Pos]Fate{}
+// holdersOfOrder returns the functions outside tests that have a list, given the last local step of its origin.
+func (p *Package) holdersOfOrder(origin token.Pos) (holders []*flow.Func) {
+	isList := func(mark *flow.Value) bool { return mark.Trail.LastLocal().Site.Pos == origin }
 	p.each(func(f *flow.Func) {
-		if !f.Tainted() || p.InTest(f.SSA.Pos()) {
+		if !f.TaintedFrom(origin) || p.InTest(f.SSA.Pos()) {
 			return
 		}
 		for e := range f.All(model.Exposed, model.Requested, flow.Called, flow.Returned, flow.Write, model.ConditionSet) {
-			for _, arg := range e.Args {
-				for _, mark := range model.Disorder(f, arg, e.Time) {
-					if origin := mark.Trail.LastLocal().Site.Pos; !slices.Contains(p.unordered[origin], f) {
-						p.unordered[origin] = append(p.unordered[origin], f)
-					}
-				}
+			if slices.ContainsFunc(e.Args, func(arg *flow.Value) bool { return slices.ContainsFunc(model.Disorder(f, arg, e.Time), isList) }) {
+				holders = append(holders, f)
+				return
 			}
 		}
 	})
-	return p.unordered
+	return holders
 }
 
 // A carrier is a function that has the list: by its mark, or else somewhere in an input.

@@ -53,8 +53,7 @@ type Package struct {
 	creations     map[string][]creation
 	repaired      map[route]bool
 
-	unordered map[token.Pos][]*flow.Func
-	fates     map[token.Pos]Fate
+	fates map[token.Pos]Fate
 }
 
 // NewPackage returns the Package of the records. Their library must still be able to read facts.
