@@ -134,6 +134,13 @@ func F() { f0().left["k"] = 1 }` + bugMark,
 		tail: `func fTHIS() S { return S{made: map[string]int{}} }`,
 	},
 	{
+		name: "deferred", analyzer: "notfound", size: manyCalls / 20,
+		head: `type R struct{ client.Client }
+func (r *R) Reconcile(ctx context.Context, req ctrl.Request) (_ ctrl.Result, err error) { a, b, c := map[int]int{}, map[int]int{}, map[int]int{}; defer func() {`,
+		step: `a[THIS], b[THIS], c[THIS] = 1, 2, 3`,
+		tail: `err = r.Get(ctx, req.NamespacedName, &corev1.Pod{}) }(); return ctrl.Result{}, nil }` + bugMark,
+	},
+	{
 		name: "errors", analyzer: "notfound", size: manyCalls,
 		head: `type R struct{ client.Client }
 func (r *R) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) { return ctrl.Result{}, r.f0(ctx, req) }` + bugMark,

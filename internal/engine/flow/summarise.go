@@ -291,8 +291,9 @@ func (l *stepList) admit(place *Value) bool {
 		return l.landmarks <= maxLandmarks
 	}
 	root := place.Root()
-	// A controller's own state must not use up the room for the objects.
-	if l.perRoot[root] < l.bound(maxEffectsPerRoot) && (l.total < l.bound(maxEffects) || root.Type.Has(^summary.Traits(0)) && l.perRoot[root] < maxEffectsPerRoot/4) {
+	// A controller's own state must not use up the room for the objects, nor for the error that a deferred function sets.
+	matters := root.Type.Has(^summary.Traits(0)) || root.Type.Element().Named("error")
+	if l.perRoot[root] < l.bound(maxEffectsPerRoot) && (l.total < l.bound(maxEffects) || matters && l.perRoot[root] < maxEffectsPerRoot/4) {
 		l.perRoot[root]++
 		l.total++
 		return true
