@@ -53,13 +53,20 @@ func (w *way) passesPredicates(c *claim.Claim) bool {
 			} else {
 				unread[p.Var] = true
 			}
-		case len(p.Operands) > 0 && p.Operands[0].Field() == flow.TypeName && p.Operands[0].Root() != w.object.Root():
+		case len(p.Operands) > 0 && w.isDispatch(p.Operands[0]):
 			unread[p.Var] = true // a factory may choose the type by the object
 		case len(p.Operands) > 0 && isOpaque(p.Operands[0]) && p.Test == summary.Holds && mentions(p, w.holdsField):
 			unread[p.Var] = true
 		}
 	}
 	return f.Possibly(reached.Not(), func(p flow.Premise) bool { return unread[p.Var] }) != bdd.True
+}
+
+// isDispatch reports whether v is the dynamic type of something else than the object, and the function does not assert it.
+func (w *way) isDispatch(v *flow.Value) bool {
+	return v.Field() == flow.TypeName && v.Root() != w.object.Root() && !w.Func.Any(flow.Probed, func(e *flow.Event) bool {
+		return computedFrom(e.Args[0], maxOperandDepth, func(asserted *flow.Value) bool { return asserted == v.Parent() })
+	})
 }
 
 // switchesOnArgument reports whether a callee on the way asks for the type of an argument other than the object.
