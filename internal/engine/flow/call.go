@@ -182,11 +182,13 @@ func (f *Func) invokeInput(fn *Value, call *Call) *Value {
 		f.Emit(Yielded, fn, f.loop.Walks)
 	}
 	f.Acts()
-	f.havocBy(Callback, call.Args...)
-	// The function may have captured the other arguments.
-	for _, input := range f.Inputs[:len(f.SSA.Params)] {
-		if input.Type.Has(^summary.Traits(0)) && (input.Type.Is(summary.Pointer) || input.Type.Is(summary.Interface)) {
-			f.havocBy(Callback, input)
+	if !f.lib.Harmless(call) {
+		f.havocBy(Callback, call.Args...)
+		// The function may have captured the other arguments.
+		for _, input := range f.Inputs[:len(f.SSA.Params)] {
+			if input.Type.Has(^summary.Traits(0)) && (input.Type.Is(summary.Pointer) || input.Type.Is(summary.Interface)) {
+				f.havocBy(Callback, input)
+			}
 		}
 	}
 	results := make([]*Value, call.Signature.Results().Len())

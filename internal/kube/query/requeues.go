@@ -12,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 	"github.com/ctrlvet/ctrlvet/internal/kube/query/decls"
 )
 
@@ -50,7 +51,7 @@ func (s *delaySearch) in(f *flow.Func) (found []IgnoredDelay) {
 	f.Reset()
 	sources := map[*flow.Value]*flow.Event{}
 	for e := range f.All(flow.Called) {
-		if errorOf(f, e.Call) != nil && returnsResult(e.Call.Signature) {
+		if model.ErrorOf(f, e.Call) != nil && returnsResult(e.Call.Signature) {
 			for _, c := range f.Cases(resultOf(f, e.Call, 0), e.Cond) {
 				if c.Value.Time > e.Time {
 					sources[c.Value] = e
@@ -106,7 +107,7 @@ func (s *delaySearch) isDelayedVariable(result *flow.Value) bool {
 
 // behind looks into a call whose Result is returned with an error on the given paths.
 func (s *delaySearch) behind(f *flow.Func, call *flow.Event, paths flow.Cond) []IgnoredDelay {
-	fails := f.Nil(errorOf(f, call.Call)).Not()
+	fails := f.Nil(model.ErrorOf(f, call.Call)).Not()
 	if !f.Overlap(paths, fails) {
 		return nil
 	}

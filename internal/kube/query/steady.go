@@ -66,8 +66,8 @@ func (s *steadyState) assumptions() flow.Cond {
 	for _, e := range s.Events {
 		wanted := bdd.True
 		switch {
-		case e.Kind == flow.Called && errorOf(s.Func, e.Call) != nil:
-			wanted = s.Nil(errorOf(s.Func, e.Call))
+		case e.Kind == flow.Called && model.ErrorOf(s.Func, e.Call) != nil:
+			wanted = s.Nil(model.ErrorOf(s.Func, e.Call))
 		case e.Kind == model.Requested && e.Note == model.CreateOrUpdate:
 			wanted = s.Holds(e.Args[1])
 		case e.Kind == flow.Write && e.Args[0].Field() != nil && e.Args[0].Field().Name == kube.FinalizersField:

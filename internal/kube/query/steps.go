@@ -38,11 +38,3 @@ func resultOf(f *flow.Func, call *flow.Call, i int) *flow.Value {
 	}
 	return f.Part(call.Result, flow.Nth((i+count)%count))
 }
-
-// errorOf returns the error that a call returned, or nil if it has none.
-func errorOf(f *flow.Func, call *flow.Call) *flow.Value {
-	if call.Result == nil || !kube.ReturnsError(call.Signature) {
-		return nil
-	}
-	return resultOf(f, call, -1)
-}

@@ -235,7 +235,7 @@ func recognises(f *flow.Func, e *flow.Event, failure *flow.Value, ret *flow.Even
 
 // recovers reports whether a call after the failure is known to have worked at a return, and may be a second way to the same end.
 func recovers(f *flow.Func, call *flow.Event, failure *flow.Value, ret *flow.Event) bool {
-	err := errorOf(f, call.Call)
+	err := model.ErrorOf(f, call.Call)
 	if err == nil || !f.Overlap(call.Cond, ret.Cond) || f.Implies(call.Cond, f.Nil(err)) || f.Overlap(f.And(call.Cond, ret.Cond), f.Nil(err).Not()) {
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // A reasonTest asks an error for one of the server's reasons, such as NotFound.
@@ -57,7 +58,7 @@ func (p *Package) lacksReason(f *flow.Func, err *flow.Value, under flow.Cond, ti
 			if e.Kind != flow.Called {
 				continue
 			}
-			if result := errorOf(f, e.Call); result != nil && f.Only(result, c.Cond) == c.Value {
+			if result := model.ErrorOf(f, e.Call); result != nil && f.Only(result, c.Cond) == c.Value {
 				return p.returnsWithout(Site{f, e}, c.Cond, reason, depth+1)
 			}
 		}

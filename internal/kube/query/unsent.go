@@ -111,8 +111,8 @@ func (s *unsentSearch) fate(f *flow.Func, c Change) (Unsent, bool) {
 		return Unsent{}, false
 	}
 	sent := bdd.False
-	if call := CallOf(f, c.Event); !c.Own() && call != nil && errorOf(f, call) != nil {
-		sent = f.And(c.Cond, f.Nil(errorOf(f, call)).Not()) // it has tried, and the failure is dropped on purpose
+	if call := CallOf(f, c.Event); !c.Own() && call != nil && model.ErrorOf(f, call) != nil {
+		sent = f.And(c.Cond, f.Nil(model.ErrorOf(f, call)).Not()) // it has tried, and the failure is dropped on purpose
 	}
 	for _, e := range flow.During(f.Events, c.Time+1, f.Now()) {
 		if s.maySend(f, e, c) {
@@ -169,7 +169,7 @@ func changeTests(f *flow.Func, c Change) func(flow.Premise) bool {
 		}
 		for i := range e.Call.Signature.Results().Len() {
 			// A call that also returns an error tells how its work went, unless it made the change.
-			if answer := resultOf(f, e.Call, i); answer.Type.Is(summary.Bool) && (errorOf(f, e.Call) == nil || e.Instr == c.Instr) {
+			if answer := resultOf(f, e.Call, i); answer.Type.Is(summary.Bool) && (model.ErrorOf(f, e.Call) == nil || e.Instr == c.Instr) {
 				for _, premise := range f.Premises(f.Holds(answer)) {
 					answers[premise.Var] = len(premise.Operands) == 0 || premise.Operands[0].Kind == summary.Derived || premise.Operands[0].Kind == summary.Unknown
 				}
