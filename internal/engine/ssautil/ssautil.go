@@ -135,3 +135,19 @@ func Instrs(fn *ssa.Function) iter.Seq[ssa.Instruction] {
 		}
 	}
 }
+
+// Variable returns the variable or the new value that an address lies in, or nil.
+func Variable(address ssa.Value) *ssa.Alloc {
+	for {
+		switch a := address.(type) {
+		case *ssa.FieldAddr:
+			address = a.X
+		case *ssa.IndexAddr:
+			address = a.X
+		case *ssa.Alloc:
+			return a
+		default:
+			return nil
+		}
+	}
+}

@@ -64,7 +64,7 @@ func relied(v ssa.Value) bool {
 				if user.Val != v {
 					return false
 				}
-				variable := variableOf(user.Addr)
+				variable := ssautil.Variable(user.Addr)
 				return variable == nil || acted(variable)
 			case *ssa.Call:
 				return actsOn(user, acted)
@@ -75,21 +75,6 @@ func relied(v ssa.Value) bool {
 		})
 	}
 	return acted(v)
-}
-
-func variableOf(address ssa.Value) *ssa.Alloc {
-	for {
-		switch a := address.(type) {
-		case *ssa.FieldAddr:
-			address = a.X
-		case *ssa.IndexAddr:
-			address = a.X
-		case *ssa.Alloc:
-			return a
-		default:
-			return nil
-		}
-	}
 }
 
 func actsOn(call *ssa.Call, acted func(ssa.Value) bool) bool {

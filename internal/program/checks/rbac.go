@@ -26,14 +26,12 @@ type shortfall struct {
 	verbs []string
 	// refusing installs lack a verb as they are, and unmarked ones would once their roles are generated again.
 	refusing, unmarked []*access.Source
-	// isNew says that those installs have no rule at all for the resource.
-	isNew bool
 	// option is the branch of a chart that grants the resource, where no install does by default.
 	option *manifest.Rule
 }
 
 func (p *Program) shortfallOf(need wiring.Need) shortfall {
-	s := shortfall{Need: need, isNew: true}
+	s := shortfall{Need: need}
 	var now, later []string
 	for _, source := range p.Sources {
 		if source.MarkersOnly && need.IsOwnWork() || source.LeavesOff(need) {
@@ -42,12 +40,12 @@ func (p *Program) shortfallOf(need wiring.Need) shortfall {
 		if len(access.Lacking(source.Grants, need))+len(access.Lacking(source.Marked, need)) == 0 {
 			continue
 		}
-		if source.Names(need) {
-			s.isNew = false
-		} else if slices.Contains(p.Reviewed, need.Name()) && need.Effect != wiring.Degraded {
-			// A review of events is mostly for an operand that reads them, and switches no recorder off.
+		// A review of events is mostly for an operand that reads them, and switches no recorder off.
+		isNew := !source.Names(need)
+		if isNew && slices.Contains(p.Reviewed, need.Name()) && need.Effect != wiring.Degraded {
 			continue
-		} else if option, inChart := p.OptionFor(need, p.Sources); option != nil {
+		}
+		if option, inChart := p.OptionFor(need, p.Sources); isNew && option != nil {
 			// A plain file that lacks what a chart has as an option was most likely rendered from it.
 			if !inChart || !source.Install.IsKustomization {
 				continue
@@ -81,9 +79,6 @@ func (p *Program) Lacking(need wiring.Need) []string {
 
 // key is the same for the shortfalls that one rule would cover.
 func (s shortfall) key() string {
-	if s.isNew {
-		return fmt.Sprint(s.Group, " ", s.Name(), s.Effect == wiring.OwnerRefused, len(s.refusing) > 0)
-	}
 	return fmt.Sprint(s.Group, " ", s.Name(), s.Effect == wiring.OwnerRefused, s.verbs)
 }
 
@@ -99,13 +94,7 @@ func missingGrants(p *Program) (findings []Finding) {
 	site := func(s shortfall) wiring.Site { return s.Site }
 	for _, group := range grouped(p.Module, shortfalls, site, shortfall.key) {
 		s := group[0]
-		var more []string
-		for _, other := range group {
-			more = append(more, slices.DeleteFunc(slices.Clone(other.verbs), func(verb string) bool {
-				return slices.Contains(s.verbs, verb) || slices.Contains(more, verb)
-			})...)
-		}
-		f := Finding{Category: wholeprogram.Missing, Severity: p.severityOf(group), At: s.At, Message: p.wordShortfall(s, more), Related: traceOf(group, site, "needed here too")}
+		f := Finding{Category: wholeprogram.Missing, Severity: p.severityOf(group), At: s.At, Message: p.wordShortfall(s), Related: traceOf(group, site, "needed here too")}
 		if s.Effect == wiring.OwnerRefused {
 			f.Category, f.Severity = wholeprogram.Finalizers, ""
 		}
@@ -149,8 +138,7 @@ func (p *Program) isIntegration(s shortfall) bool {
 	})
 }
 
-// wordShortfall is also given the verbs that only other calls need.
-func (p *Program) wordShortfall(s shortfall, more []string) string {
+func (p *Program) wordShortfall(s shortfall) string {
 	text := fmt.Sprintf("%s needs %s on %s", s.What, list(s.Verbs), Qualified(s.Group, s.Name()))
 	if len(s.Otherwise) > 0 {
 		text += fmt.Sprintf(" (or %s, if it is cached)", list(s.Otherwise))
@@ -159,13 +147,10 @@ func (p *Program) wordShortfall(s shortfall, more []string) string {
 		text += " in " + p.Name
 	}
 	pronoun := "them"
-	if len(s.verbs)+len(more) == 1 {
+	if len(s.verbs) == 1 {
 		pronoun = "it"
 	}
-	if len(more) > 0 {
-		text += ", and other calls need " + list(more)
-	}
-	verbs := list(slices.Concat(s.verbs, more))
+	verbs := list(s.verbs)
 	if len(s.verbs) == len(s.Verbs) {
 		verbs = pronoun
 	}

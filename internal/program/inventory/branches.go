@@ -70,20 +70,7 @@ func subjectOf(v ssa.Value) (s subject, ok bool) {
 }
 
 // isMade reports whether an address lies in a struct that its function has made, and not filled from elsewhere.
-func isMade(address ssa.Value) bool {
-	for {
-		switch a := address.(type) {
-		case *ssa.FieldAddr:
-			address = a.X
-		case *ssa.IndexAddr:
-			address = a.X
-		case *ssa.Alloc:
-			return true
-		default:
-			return false
-		}
-	}
-}
+func isMade(address ssa.Value) bool { return ssautil.Variable(address) != nil }
 
 // nilTest returns what a condition compares with nil, and its value if that is nil.
 func nilTest(cond ssa.Value) (s subject, whenNil, ok bool) {
