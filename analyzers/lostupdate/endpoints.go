@@ -62,7 +62,8 @@ func (c checker) checkMisdirected(r model.Request, right endpoint) {
 		return
 	}
 	for _, change := range pending {
-		if right.owns(change) && c.IsMeant(change, r) && !change.JudgedInCallee(r) && !c.MaySend(change, r, right.receives, c.Now()) && !c.IsScratch(change, r) && change.Async == r.Async {
+		if right.owns(change) && c.IsMeant(change, r) && !change.JudgedInCallee(r) && !c.MaySend(change, r, right.receives, c.Now()) && !c.IsScratch(change, r) &&
+			change.Async == r.Async && !c.findings.IsIncidental(change) {
 			c.report(right.category, r, change, nil, fmt.Sprintf("is lost, since %s %s", r.Verb, right.misdirected))
 			return
 		}

@@ -108,6 +108,8 @@ func grade(fate query.Fate, sink string) (rule.Severity, string) {
 		return rule.Note, "; no request or comparison of it is in sight, so sort it if there is one"
 	case use == query.OrderUnheard:
 		return rule.Note, "; the text may change, but the controller ignores status updates"
+	case use == query.OrderStamped:
+		return rule.Note, "; that status also gets the current time, so it changes anyway"
 	case use == query.OrderIgnored:
 		return rule.Note, "; it is written only after a comparison that ignores order"
 	case use == query.OrderKept:

@@ -41,7 +41,7 @@ func check(s *finding.Set, f *flow.Func) {
 	guarded, fixes := map[*flow.Value]flow.Cond{}, 0
 	for e := range f.All(flow.MapWrite) {
 		witnesses := slices.DeleteFunc(query.Nils(f, e), func(w query.Witness) bool {
-			return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) || s.SeenWithEntries(e, w)
+			return model.Held(f, w.Value) && !rule.Enabled(s.Pass, held) || s.SeenWithEntries(e, w) || s.CallersRuleOut(f, w)
 		})
 		if len(witnesses) == 0 || s.FollowsExtract(e) {
 			continue
@@ -85,6 +85,8 @@ func grade(s *finding.Set, e *flow.Event, witnesses []query.Witness) (_ rule.Sev
 			when = "is created with entries, but is nil if someone else made or emptied the object"
 		case s.IsUsuallyFilled(e, w):
 			when = "is nil if no kubelet has registered the Node"
+		case model.IsRefusedEmpty(w.Value):
+			when = "is nil in a workload that the server has yet to refuse"
 		case query.IsStoredEvenEmpty(w):
 			when = "is stored even when empty, but is nil if the object was made without it"
 		default:

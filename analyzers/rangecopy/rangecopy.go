@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the doc
 	"fmt"
 	"go/ast"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
@@ -31,6 +32,9 @@ var Analyzer = rule.New(rule.Rule{
 func check(s *finding.Set, f *flow.Func) {
 	for _, copied := range copies.WithLostWrites(f) {
 		name, fix := copied.Variable.Comment, writeThrough(s, copied)
+		if slices.ContainsFunc(copied.Lost, copied.IsMadeUpFor) {
+			fix = nil // writing through would make that change twice
+		}
 		for _, writer := range copied.Lost {
 			node, subject := s.NodeAt(writer.Pos()), "what "+s.CallName(writer.Pos())+" does to "+name
 			if _, isStore := writer.(*ssa.Store); isStore {
@@ -40,11 +44,16 @@ func check(s *finding.Set, f *flow.Func) {
 				}
 				node, subject = target, "the write to "+finding.Text(target)
 			}
-			s.Add(finding.Finding{
+			found := finding.Finding{
 				Node: node, Fix: fix,
 				Trace:   finding.Trace(nil).At(copied.Variable.Pos(), name+" is a copy of the element").Into(copied.Trails[writer]),
 				Message: fmt.Sprintf("%s is lost: %s is a copy of the element, and nothing reads it afterwards; write to the element", subject, name),
-			})
+			}
+			if copied.IsMadeUpFor(writer) {
+				found.Severity = rule.Note
+				found.Message = fmt.Sprintf("%s is lost, since %s is a copy of the element, but a later write sets that field in the slice; remove this one", subject, name)
+			}
+			s.Add(found)
 		}
 	}
 }

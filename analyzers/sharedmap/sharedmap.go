@@ -73,6 +73,8 @@ func report(s *finding.Set, w sharing.Write) {
 		severity, outcome = rule.Note, "though this call only writes again what an earlier one has written"
 	case sharing.ExtraMetadata:
 		severity, outcome = rule.Note, "so what is meant for the template also shows in the metadata outside it"
+	case sharing.OneRun:
+		severity, outcome = rule.Note, "so the Job and its pods get the same entries"
 	case sharing.Seen:
 	}
 	s.Add(finding.Finding{

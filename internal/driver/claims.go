@@ -50,7 +50,7 @@ func (r *Result) settleClaims(verdicts []omissions.Verdict) {
 			}
 			dismissed = append(dismissed, f)
 		case !shown[f.Pos]:
-			if shown[f.Pos] = true; verdict.Refused {
+			if shown[f.Pos] = true; verdict.Refused || verdict.Foreign {
 				f.Severity = rule.Named(f.Analyzer).Graded(settings.Current(), f.Category, rule.Note)
 			}
 			r.Findings = append(r.Findings, f)

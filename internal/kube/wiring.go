@@ -46,6 +46,7 @@ const (
 	WireManager      // (config, options)
 	WireClient       // (config, options)
 	WireCache        // (config, options)
+	WireCluster      // (config, options): a client and a cache beside the manager's
 	WireGetClient    // the manager's client
 	WireGetReader    // its live reader
 	WireGetCache     // its cache or indexer
@@ -123,6 +124,7 @@ var wireGroups = []wireGroup{
 
 	{WireManager, managerPackage, "New"},
 	{WireManager, controllerRuntime, "NewManager"},
+	{WireCluster, controllerRuntime + "/pkg/cluster", "New"},
 	{WireClient, Client, "New NewWithWatch"},
 	{WireCache, cachePackage, "New"},
 	{WireGetClient, clusterPackage, "Cluster.GetClient"},
@@ -333,3 +335,6 @@ func TypedVerb(method string) (verb, subresource string, ok bool) {
 	verb, subresource, _ = strings.Cut(both, " ")
 	return verb, subresource, ok
 }
+
+// IsPodsConfig reports whether a function can only return the config of the pod that the program runs in.
+func IsPodsConfig(name string) bool { return name == clientGo+"/rest.InClusterConfig" }

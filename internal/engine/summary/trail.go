@@ -53,3 +53,6 @@ func (t *Trail) LastLocal() *Trail {
 	}
 	return t
 }
+
+// IsFull reports whether a trail has as many steps as it can, and so may lack some.
+func (t *Trail) IsFull() bool { return t.Len() >= maxTrail }

@@ -68,6 +68,13 @@ func hasEntries(root *flow.Value, path []*flow.Field, isStored bool) bool {
 	return false
 }
 
+// IsRefusedEmpty reports whether v is the labels of a pod template, without which the server stores no workload.
+// A Job is given them.
+func IsRefusedEmpty(v *flow.Value) bool {
+	path := v.Path()
+	return len(path) > 2 && hasEntries(v.Root(), path, true) && !kube.HasFixedSpec(path[0].Owner.Name)
+}
+
 // ComesBackFilled reports whether a map in the server's answer has entries, whatever was sent.
 func ComesBackFilled(echo *flow.Value) bool {
 	return echo.Home != nil && hasEntries(echo.Home.Root(), echo.Home.Path(), true)
@@ -101,4 +108,6 @@ func AwaitsDefault(f *flow.Func, v *flow.Value) bool {
 }
 
 // InPrerelease reports whether v is a field of an alpha or beta version of a built-in type, which few clusters serve.
-func InPrerelease(v *flow.Value) bool { return v.Field() != nil && kube.IsPrerelease(v.Field().Owner.Name) }
+func InPrerelease(v *flow.Value) bool {
+	return v.Field() != nil && kube.IsPrerelease(v.Field().Owner.Name)
+}

@@ -71,12 +71,24 @@ func emptyUses(f *flow.Func, e *flow.Event, place *flow.Value, under flow.Cond) 
 		return nil
 	}
 	for _, failure := range Failures(f, object, e.Time, under) {
-		if !cameInList(f, failure.Value) && !trustsCache(f, failure.Value) && isEmpty(f, place, e.Time, failure.Cond) &&
+		if !cameInList(f, failure.Value) && !trustsCache(f, failure.Value) && isEmpty(f, place, e.Time, failure.Cond) && !needsEmptyToMatch(f, failure, e) &&
 			(isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) || !isSpec(place)) {
 			uses = append(uses, EmptyUse{place, failure.Value, failure.Cond, passedTests(f, object, failure, e)})
 		}
 	}
 	return uses
+}
+
+// needsEmptyToMatch reports whether a use is only reached if a library's predicate, such as a lookup in a set, accepts a text that the failure has left empty.
+func needsEmptyToMatch(f *flow.Func, failure flow.Case, use *flow.Event) bool {
+	isEmptyText := func(arg *flow.Value) bool {
+		v := f.Only(arg, failure.Cond)
+		return arg.Type.Is(summary.String) && arg.Kind == summary.Choice && v != nil && v.Kind == summary.Zero
+	}
+	return slices.ContainsFunc(flow.During(f.Events, failure.Value.Time, use.Time), func(e *flow.Event) bool {
+		return e.Kind == flow.Called && e.Call.Summary == nil && e.Call.Result != nil && e.Call.Result.Type.Is(summary.Bool) &&
+			slices.ContainsFunc(e.Args, isEmptyText) && f.Implies(failure.Cond, f.Holds(e.Call.Result))
+	})
 }
 
 // VoidProof returns the object and the failure of a typed client's Get, if a nil test stands for "it exists".

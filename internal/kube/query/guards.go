@@ -28,6 +28,21 @@ func (p *Package) CallersRuleOutNil(f *flow.Func, v *flow.Value) bool {
 	return p.everyCaller(f, v, 0, isSet)
 }
 
+// CallersRuleOut reports whether the nil of a witness needs a map or list of an input to have entries, and every caller has found it empty.
+func (p *Package) CallersRuleOut(f *flow.Func, w Witness) bool {
+	var isEmpty guard
+	isEmpty = func(at Site, v *flow.Value, depth int) bool {
+		return at.Func.Implies(at.Cond, at.Func.Empty(v, at.Time)) || p.everyCaller(at.Func, v, depth, isEmpty)
+	}
+	return w.Literal() && slices.ContainsFunc(f.Premises(w.Cond), func(premise flow.Premise) bool {
+		if premise.Test != summary.Nil {
+			return false
+		}
+		v := premise.Operands[0]
+		return (v.Type.Is(summary.Map) || v.Type.Is(summary.Slice)) && !f.Overlap(w.Cond, f.Empty(v, 0)) && p.everyCaller(f, v, 0, isEmpty)
+	})
+}
+
 // A guard is a question about a value at a call.
 type guard func(at Site, v *flow.Value, depth int) bool
 

@@ -15,6 +15,22 @@ func (h *History) IsMeant(change Change, r model.Request) bool {
 		(change.In(kube.StatusField) || !h.fillsDefault(change))
 }
 
+// IsIncidental reports whether another package's function changes a map of the spec on its way to
+// a result, and was given only a part of the object. It takes that for its own input.
+func (p *Package) IsIncidental(change Change) bool {
+	steps := change.Steps()
+	if !change.In(kube.SpecField) || WrittenMap(change.Event) == nil || steps.Innermost().Site.Remote == nil {
+		return false
+	}
+	pos := steps.LastLocal().Site.Pos
+	caller := p.FuncAt(pos)
+	return caller != nil && caller.Any(flow.Called, func(e *flow.Event) bool {
+		results := e.Call.Signature.Results()
+		return e.Instr.Pos() == pos && results.Len() > 0 && caller.ResultType(e.Call, 0).Nilable() && !caller.ResultType(e.Call, 0).Named("error") &&
+			!caller.ResultType(e.Call, 0).Is(summary.Map) && !slices.ContainsFunc(e.Args, func(arg *flow.Value) bool { return arg.Type.Named(change.Object.Type.Name) })
+	})
+}
+
 // carriesOver reports whether a change takes its field from the version of the object that r sends,
 // or its status from a live one, so that the server has it already.
 func (h *History) carriesOver(change Change, r model.Request) bool {

@@ -19,6 +19,9 @@ func (p *Package) Recurs(f *flow.Func, found model.NotFound) bool {
 	if found.Verb == model.Update || found.Verb == model.UpdateStatus || found.FollowsRead() || !lacksUID(f, found) || !isOnlyNamed(f, found) || p.wasRead(f, found) {
 		return false
 	}
+	if found.Origin.Trail.IsFull() && p.skipsRead(found.Origin.Trail, found.Kind(f)) {
+		return false
+	}
 	for step := found.Origin.Trail.Inner; step != nil; step = step.Inner {
 		callee, inner, _ := p.requestAt(step)
 		if callee != nil && (inner.FollowsRead() || isListed(callee, inner) || p.wasRead(callee, inner)) || callee == nil && p.followsGet(step, found.Kind(f)) {
@@ -26,6 +29,26 @@ func (p *Package) Recurs(f *flow.Func, found model.NotFound) bool {
 		}
 	}
 	return true
+}
+
+// skipsRead reports whether a long trail leaves out the way through a function that has a Get of the kind itself.
+func (p *Package) skipsRead(trail *flow.Trail, kind string) bool {
+	for step := trail; step.Inner != nil && step.Site.Remote == nil; step = step.Inner {
+		caller := p.FuncAt(step.Site.Pos)
+		if caller != nil && caller.Any(flow.Called, func(call *flow.Event) bool {
+			callee := p.Record(call.Call.Code)
+			if call.Instr.Pos() != step.Site.Pos || callee == nil || step.Inner.Site.Remote == nil && callee == p.FuncAt(step.Inner.Site.Pos) {
+				return false
+			}
+			callee.Reset()
+			return callee.Any(flow.Called, func(e *flow.Event) bool {
+				return e.Call.Summary == nil && e.Instr.Pos() != trail.Innermost().Site.Pos && getsKind(callee, e, kind)
+			})
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // followsGet stands in for wasRead where the paths to a step are too costly: a Get of the kind comes first on all of them.

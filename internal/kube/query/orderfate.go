@@ -34,6 +34,8 @@ const (
 	OrderIgnored
 	// OrderUnheard is a status text whose change starts no reconcile.
 	OrderUnheard
+	// OrderStamped is in a status that is written together with the current time, and so changes anyway.
+	OrderStamped
 	// OrderUnseen goes to a function of another package that may send it.
 	OrderUnseen
 	// OrderRewritten is sent for an existing object.
@@ -341,6 +343,8 @@ func (s *fateSearch) requested(c carrier, r model.Request, blind, strict []ssa.V
 		s.add(OrderCreated, token.NoPos)
 	case unheard:
 		s.add(OrderUnheard, token.NoPos)
+	case holdsForAll(stores, func(e *flow.Event) bool { return isStamped(c.Func, r, e) }):
+		s.add(OrderStamped, token.NoPos)
 	case r.WritesStatus() && holdsForAll(stores, func(e *flow.Event) bool { return isInSpec(r.Object, e) }):
 		s.add(OrderPassed, token.NoPos)
 	default:

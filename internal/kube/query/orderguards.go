@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
 	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
+	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
 
 // A regard is what a comparison makes of the order of lists. Later ones outweigh earlier ones.
@@ -151,6 +153,26 @@ func isForNewObject(f *flow.Func, e *flow.Event) bool {
 		return test.Call.Callee != nil && kube.OpOf(test.Call.Callee) == kube.IsZero && f.Implies(e.Cond, f.Holds(test.Call.Result))
 	})
 }
+
+// isStamped reports whether a store goes to a part of the status that, on all its paths to a request, also gets the current time.
+// A condition's time does not count, since that is mostly kept while the condition holds.
+func isStamped(f *flow.Func, r model.Request, store *flow.Event) bool {
+	change, ok := changeTo(r.Object, store)
+	if !ok || store.Kind != flow.Write || !change.In(kube.StatusField) || slices.ContainsFunc(change.Path, isConditions) {
+		return false
+	}
+	under := f.And(r.Cond, store.Cond)
+	return slices.ContainsFunc(flow.During(f.Events, 0, r.Time), func(e *flow.Event) bool {
+		if e.Kind != flow.Write {
+			return false
+		}
+		stamp, ok := changeTo(r.Object, e)
+		return ok && stamp.In(kube.StatusField) && !slices.ContainsFunc(stamp.Path, isConditions) &&
+			slices.ContainsFunc(model.Novelties(f, f.Stored(e), r.Time, e.Cond), func(n model.Novelty) bool { return f.Implies(under, n.Cond) })
+	})
+}
+
+func isConditions(field *flow.Field) bool { return strings.HasSuffix(field.Name, "Conditions") }
 
 // keepsStoredOrder reports whether a write sets a field only while it is empty, or appends what a search did not find in it.
 func keepsStoredOrder(f *flow.Func, write *flow.Event) bool {

@@ -21,6 +21,8 @@ type Optional struct {
 	// Filters name the functions that may decide which events a controller gets. Admitters name those that
 	// may default or refuse an object whatever they are called: they answer admission requests, or a scheme has them.
 	Filters, Admitters []string
+	// Internal names the structs of a package that has the internal version of an API group.
+	Internal []string
 }
 
 // A Use is one thing that a function does with a field, or with a parameter that may be given one.
@@ -100,7 +102,31 @@ func readOptional(pass *analysis.Pass, pkg *ssa.Package, places *places) (o Opti
 		}
 	}
 	o.Uses, o.Filters, o.Admitters = r.uses, r.filters, r.admitters
+	o.Internal = internalStructs(pass.Pkg)
 	return o
+}
+
+// internalStructs lists the exported structs of a package whose objects have no JSON names, and so are never sent.
+func internalStructs(pkg *types.Package) (names []string) {
+	isInternal := false
+	for _, name := range pkg.Scope().Names() {
+		declared, ok := pkg.Scope().Lookup(name).(*types.TypeName)
+		if !ok || !declared.Exported() {
+			continue
+		}
+		fields, ok := declared.Type().Underlying().(*types.Struct)
+		if !ok {
+			continue
+		}
+		names = append(names, name)
+		if fields.NumFields() > 2 && kube.TypeName(fields.Field(1).Type()) == kube.ObjectMeta && fields.Field(1).Embedded() && fields.Tag(1)+fields.Tag(2) == "" {
+			isInternal = true
+		}
+	}
+	if !isInternal {
+		return nil
+	}
+	return names
 }
 
 // IsDefaulter reports whether a function's name says that it fills in an object.

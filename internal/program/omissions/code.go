@@ -45,6 +45,18 @@ func (j *judge) inCode(c *claim.Claim) (vouchers []voucher) {
 	return vouchers
 }
 
+// isMadeWithField reports whether the program builds the spec of a custom resource with the field in it.
+func (j *judge) isMadeWithField(c *claim.Claim) bool {
+	return len(c.Path) == 2 && c.Path[0].Name == kube.SpecField && !kube.IsBuiltIn(c.Path[0].Owner) && slices.ContainsFunc(j.ofField[c.Field()], func(u use) bool {
+		return u.Kind == inventory.Builds && !isConversion(u.Func) && !j.defaulting[u.Func] && u.pkg.Path+"."+lastName(c.Field().Owner) != c.Field().Owner
+	})
+}
+
+// hasInternalVersion reports whether a struct in GROUP/VERSION has a namesake in the internal package GROUP.
+func (j *judge) hasInternalVersion(owner string) bool {
+	return j.internal[path.Base(path.Dir(owner))+"."+lastName(owner)]
+}
+
 // picksByName reports whether the way looks for the element with a constant name, which the program has then given it.
 func picksByName(c *claim.Claim) bool {
 	return slices.ContainsFunc(c.Branches, func(b claim.Branch) bool {

@@ -36,6 +36,8 @@ type Verdict struct {
 	Unjudged bool
 	// Refused says that it holds, but only for an object that would be refused anyway.
 	Refused bool
+	// Foreign says that it holds, but the program makes such objects itself, and sets the field.
+	Foreign bool
 }
 
 // NotRead is the reason why a claim in a library cannot be judged from some of its packages.
@@ -83,6 +85,9 @@ func (j *judge) reach() map[string]bool {
 }
 
 func (j *judge) judge(c *claim.Claim) Verdict {
+	if j.hasInternalVersion(c.Field().Owner) {
+		return Verdict{Reason: c.Field().Name + " may be set or demanded in the internal version of its type, on which a server admits objects"}
+	}
 	w := weighing{Claim: c}
 	if w.weigh(j.inCode(c)) && w.weigh(j.inMarkers(c)) {
 		switch pkg := j.packageOf(c.Func); {
@@ -92,6 +97,7 @@ func (j *judge) judge(c *claim.Claim) Verdict {
 			return Verdict{Reason: NotRead, Unjudged: true}
 		}
 		w.weigh(j.inManifests(c))
+		w.Foreign = j.isMadeWithField(c)
 	}
 	return w.Verdict
 }
@@ -106,7 +112,7 @@ type voucher struct {
 	refuses bool
 	// doubt says that it stands for what could not be read.
 	doubt bool
-	modes   []inventory.Mode
+	modes []inventory.Mode
 }
 
 // A weighing looks for one object that gets past all vouchers.

@@ -34,6 +34,8 @@ type uses struct {
 	// checking has those that any validation can run, and below those that one function can.
 	checking map[string]bool
 	below    map[string]map[string]bool
+	// internal has the structs of internal versions, as GROUP.Name.
+	internal map[string]bool
 }
 
 // checker matches the name of a function or package that validates.
@@ -43,9 +45,12 @@ func indexUses(m Module) *uses {
 	all := &uses{
 		ofField: map[claim.Field][]use{}, ofGetter: map[string][]use{}, asked: map[string][]use{}, ofParameter: map[parameter][]use{},
 		defaulting: map[string]bool{}, validating: map[string]bool{}, doubted: map[string]bool{},
-		checking: map[string]bool{}, below: map[string]map[string]bool{},
+		checking: map[string]bool{}, below: map[string]map[string]bool{}, internal: map[string]bool{},
 	}
 	for _, p := range m.Packages {
+		for _, name := range p.Optional.Internal {
+			all.internal[path.Base(p.Path)+"."+name] = true
+		}
 		for i := range p.Optional.Uses {
 			switch u := (use{&p.Optional.Uses[i], p}); {
 			case u.Kind == inventory.Doubts:

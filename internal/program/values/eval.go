@@ -296,7 +296,12 @@ func (p *Program) StoresTo(structs []Value, name string) (stores []Store, outsid
 			base := s.In[0]
 			isLocal := base.Op == inventory.OpObject
 			if anyStruct || isLocal && base.Func != s.Func && slices.Contains(objects, base) || !isLocal && len(objects) > 0 && p.mayBeOneOf(base, objects, name) {
-				stores = append(stores, Store{Node: s})
+				store := Store{Node: s}
+				// A helper that makes an untyped object gives it the kind of that call, and not of all.
+				if i := slices.IndexFunc(queue, func(v Value) bool { return v.Sort == Object && v.Node.Func == s.Func }); i >= 0 && name == kube.MetaGVK {
+					store.Env, store.Local = queue[i].Env, true
+				}
+				stores = append(stores, store)
 			}
 		}
 	})

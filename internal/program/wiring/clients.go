@@ -59,19 +59,21 @@ func (p *Program) originsOf(v values.Value, depth int) (all []origin) {
 		return []origin{{cluster: foreign}}
 	case wire == kube.WireManager:
 		// A manager serves the cluster that it runs in, unless it is seen not to.
-		if clusterOf(p.origins(p.arg(v, 1), depth)) == foreign && p.hasRemoteConfig {
+		if p.runsInSecond || clusterOf(p.origins(p.arg(v, 1), depth)) == foreign && p.hasRemoteConfig {
 			return []origin{{cluster: foreign, maker: v}}
 		}
 		return []origin{{cluster: local, maker: v}}
 	case wire == kube.WireGetClient || wire == kube.WireGetReader || wire == kube.WireGetCache:
 		for _, o := range p.origins(p.Receivers(v.Node, v.Env), depth) {
-			if o.cluster == untraced && len(p.managers) == 1 {
+			if o.cluster == untraced && len(p.managers) == 1 && !p.hasSecondCluster {
 				o = origin{cluster: local, maker: p.managers[0]}
 			}
 			o.via = wire
 			all = addOnce(all, o)
 		}
 		return all
+	case wire == kube.WireCluster && p.hasSecondCluster && !p.hasManagersConfig(v, depth):
+		return []origin{{cluster: foreign, maker: v}}
 	case call.Config > 0 || wire == kube.WireClient:
 		for _, o := range p.origins(p.arg(v, max(1, int(call.Config)-1)), depth) {
 			if o.via, o.maker = wire, v; wire == kube.WireCache {
@@ -101,6 +103,28 @@ func (p *Program) boundReceivers(v values.Value) (receivers []values.Value) {
 		}
 	}
 	return receivers
+}
+
+// findSecondCluster looks for a cluster beside the manager's. Its config is mostly read from a file just as the manager's is.
+func (p *Program) findSecondCluster() {
+	for n := range p.calls {
+		v := values.Value{Sort: values.Returned, Name: n.Name, Node: n}
+		if n.Call.Wire != kube.WireCluster || len(p.managers) == 0 || p.hasManagersConfig(v, 0) {
+			continue
+		}
+		p.hasSecondCluster, p.hasRemoteConfig = true, true
+		configs := p.arg(v, 1)
+		if len(configs) > 0 && !slices.ContainsFunc(configs, func(config values.Value) bool { return !kube.IsPodsConfig(config.Name) }) {
+			p.runsInSecond = true
+		}
+	}
+}
+
+// hasManagersConfig reports whether a cluster is made from what a manager was given, or hands out.
+func (p *Program) hasManagersConfig(cluster values.Value, depth int) bool {
+	configs := p.arg(cluster, 1)
+	return !slices.ContainsFunc(p.origins(configs, depth), func(o origin) bool { return wireOf(o.maker) != kube.WireManager }) ||
+		slices.ContainsFunc(p.managers, func(manager values.Value) bool { return slices.Equal(p.arg(manager, 1), configs) })
 }
 
 // findOwnConfig is for a program with no manager whose every client may be local or not. One of them must be its own.

@@ -32,7 +32,10 @@ type Program struct {
 	// limited says that the informers can be kept to some namespaces.
 	limited, hasRemoteConfig bool
 	// hasOneConfig says that flags choose between a local config and others, and that all clients share the result.
-	hasOneConfig  bool
+	hasOneConfig bool
+	// hasSecondCluster says that it sets up a cluster from another config than its manager's, and runsInSecond that this is the local one.
+	hasSecondCluster, runsInSecond bool
+
 	creations     []creation
 	references    []Reference
 	registrations []registration
@@ -102,6 +105,7 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 		}
 	}
 	p.hasRemoteConfig = p.hasRemoteConfig || len(p.Stores(kube.ConfigHost))+len(p.Stores(kube.ConfigImpersonate)) > 0
+	p.findSecondCluster()
 	p.findOwnConfig()
 	p.limited = slices.ContainsFunc(p.managers, p.limitsCache)
 	for n := range p.calls {

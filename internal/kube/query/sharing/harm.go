@@ -24,6 +24,8 @@ const (
 	Repeated
 	// ExtraMetadata is a write to a template that also reaches the metadata of objects that are being built.
 	ExtraMetadata
+	// OneRun is a write that only reaches the metadata of a Job and its pods, which are never updated.
+	OneRun
 )
 
 func (w write) harm(p *query.Package, stores *stores, holders []*holder) Harm {
@@ -36,8 +38,19 @@ func (w write) harm(p *query.Package, stores *stores, holders []*holder) Harm {
 		return Unseen
 	case w.onlyAddsMetadata(holders):
 		return ExtraMetadata
+	case areOfOneJob(holders):
+		return OneRun
 	}
 	return Seen
+}
+
+// areOfOneJob reports whether the holders are the metadata of a Job that is being built, and that of its template.
+func areOfOneJob(holders []*holder) bool {
+	first := holders[0].last().place
+	return slices.ContainsFunc(holders, func(h *holder) bool { return !h.isMetadata() }) && !slices.ContainsFunc(holders, func(h *holder) bool {
+		place := h.last().place
+		return h.event == nil || !h.inMetadata() || !kube.HasFixedSpec(place.Path()[0].Owner.Name) || place.Root() != first.Root()
+	})
 }
 
 // repeatsCall reports whether the call that writes has surely been made before, with the same arguments in the same state.
