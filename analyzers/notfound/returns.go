@@ -30,6 +30,7 @@ type escape struct {
 func checkReturns(s *finding.Set, r *query.Reconciler) {
 	var findings []finding.Finding
 	var requests []request
+	var escaped [][]escape
 	returns := map[request]int{}
 	for e := range r.All(flow.Returned) {
 		all := model.NotFounds(r.Func, e.Args[len(e.Args)-1], e.Cond)
@@ -43,17 +44,25 @@ func checkReturns(s *finding.Set, r *query.Reconciler) {
 			if pos == e.Stand {
 				found.Fix = filter(s, r, e, escapes)
 			}
-			findings = append(findings, found)
+			findings, escaped = append(findings, found), append(escaped, escapes)
 			requests = append(requests, requestOf(r, escapes[0]))
 			returns[requests[len(requests)-1]]++
 		}
 	}
 	for i, found := range findings {
-		if returns[requests[i]] >= manyReturns {
+		first := escaped[slices.Index(requests, requests[i])]
+		if returns[requests[i]] >= manyReturns && (found.Severity != rule.Note || covers(r, first, escaped[i])) {
 			found.Cause = requests[i]
 		}
 		s.Add(found)
 	}
+}
+
+// covers reports whether the escapes at one place name all the requests of those at another.
+func covers(r *query.Reconciler, escapes, others []escape) bool {
+	return !slices.ContainsFunc(others, func(theirs escape) bool {
+		return theirs.category != other && !slices.ContainsFunc(escapes, func(ours escape) bool { return requestOf(r, ours) == requestOf(r, theirs) })
+	})
 }
 
 // isExcused reports whether a directive at a return names the category of an escape other than the first, which the finding has.

@@ -68,11 +68,11 @@ func hasEntries(root *flow.Value, path []*flow.Field, isStored bool) bool {
 	return false
 }
 
-// IsRefusedEmpty reports whether v is the labels of a pod template, without which the server stores no workload.
+// IsRefusedEmpty reports whether v is the labels of a parameter's pod template, without which the server stores no workload.
 // A Job is given them.
 func IsRefusedEmpty(v *flow.Value) bool {
 	path := v.Path()
-	return len(path) > 2 && hasEntries(v.Root(), path, true) && !kube.HasFixedSpec(path[0].Owner.Name)
+	return v.Root().Kind == summary.Input && len(path) > 2 && hasEntries(v.Root(), path, true) && !kube.HasFixedSpec(path[0].Owner.Name)
 }
 
 // ComesBackFilled reports whether a map in the server's answer has entries, whatever was sent.
