@@ -96,11 +96,11 @@ func (c *checker) explainLine(file string, line int) (string, error) {
 	}
 	for _, r := range result.Remarks {
 		if r.Category == rule.Dismissed && isHere(driver.Related{Pos: r.Pos}) {
-			verdict := "No finding by default: " + r.Message
+			parts := []string{r.Message}
 			for _, because := range r.Related {
-				verdict += ", at " + output.Place(c.dir, because.Pos)
+				parts = append(parts, "at "+output.Place(c.dir, because.Pos))
 			}
-			if verdict += " (" + r.Analyzer + ")"; !slices.Contains(verdicts, verdict) {
+			if verdict := fmt.Sprintf("No finding by default: %s (%s)", strings.Join(parts, ", "), r.Analyzer); !slices.Contains(verdicts, verdict) {
 				verdicts = append(verdicts, verdict)
 			}
 		}
