@@ -106,3 +106,12 @@ func (f *Func) Vague(c Cond) bool {
 	vars, _ := f.Support(c)
 	return slices.ContainsFunc(slices.Collect(maps.Keys(vars)), f.isVague)
 }
+
+// NilIn returns the condition under which v is nil in one of its cases. That may be exact where the one
+// for all cases is too costly, unless the paths rest on a vague condition, which may be a test of v.
+func (f *Func) NilIn(v *Value, c Case) Cond {
+	if isNil := f.Nil(v); v.Kind != summary.Choice || c.Echo != nil || c.Blur != nil || !f.Vague(isNil) || f.Vague(c.Cond) {
+		return isNil
+	}
+	return f.Nil(c.Value)
+}

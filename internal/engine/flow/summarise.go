@@ -153,7 +153,7 @@ func (l *stepList) need(e *Event) {
 		}
 		if e.Kind == Deref || e.Kind == MapWrite {
 			// Callers test for nil themselves.
-			c.Cond = l.simplified(l.Surely(l.meet(c.Cond, l.Nil(e.Args[0])), e.Cond), l.Nil(v))
+			c.Cond = l.simplified(l.Surely(l.meet(c.Cond, l.NilIn(e.Args[0], c)), e.Cond), l.Nil(v))
 		}
 		l.forward(forwarded, v, c.Cond)
 	}

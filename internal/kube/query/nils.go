@@ -36,7 +36,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		under = f.And(under, f.Nil(v)) // the one case that is listed must be a nil one
 	}
 	for _, c := range f.Witnesses(v, under) {
-		w := Witness{Value: c.Value, Cond: f.Surely(f.And(c.Cond, f.Nil(v)), e.Cond)}
+		w := Witness{Value: c.Value, Cond: f.Surely(f.And(c.Cond, f.NilIn(v, c)), e.Cond)}
 		// Whatever an unknown call did before a write, the object is the server's afterwards.
 		blurred := c.Blur != nil && w.Literal()
 		if w.Cond == bdd.False || blurred || c.Echo != nil && (!v.Type.Is(summary.Map) || model.ComesBackFilled(c.Echo)) {
