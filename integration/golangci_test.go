@@ -45,6 +45,6 @@ func TestGolangciSettings(t *testing.T) {
 func TestGolangciRefusesAnUnknownSetting(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.edit(".golangci.yml", "disable:", "disabel:")
+	p.edit(".golangci.yml", "disable: []", "disabel: []")
 	p.runGolangci().expect(t, 3, `unknown setting "disabel"; did you mean "disable"?`)
 }

@@ -21,7 +21,8 @@ func TestEveryDriverAgreesOnControllerRuntime(t *testing.T) {
 	check(t, err)
 	p := &project{t: t, dir: dir, env: []string{"GOWORK=off"}}
 	p.run("go", "mod", "download").expect(t, 0)
-	want := p.cli()
+	// Only the command has the whole program.
+	want := p.cli("-disable=rbac,scheme,fieldindex,watch,nilfield/omitted")
 	if len(want) == 0 {
 		t.Fatal("the module has no findings to compare")
 	}
