@@ -83,6 +83,8 @@ type Call struct {
 type Switch struct {
 	Field string
 	On    bool
+	// Hook says that the field is a function instead, which is on if it is set.
+	Hook bool
 }
 
 // A Test is a branch on a value's dynamic type, or on its being a constant.

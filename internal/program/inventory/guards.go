@@ -134,10 +134,16 @@ func switchesOf(block *ssa.BasicBlock) (switches []Switch) {
 		if !ok {
 			continue
 		}
-		if load, ok := branch.Cond.(*ssa.UnOp); ok && load.Op == token.MUL {
+		tested, on, isHook := branch.Cond, from.Succs[0] == block, false
+		if test, ok := tested.(*ssa.BinOp); ok && isNil(test.Y) {
+			if _, isHook = test.X.Type().Underlying().(*types.Signature); isHook {
+				tested, on = test.X, on == (test.Op == token.NEQ)
+			}
+		}
+		if load, ok := tested.(*ssa.UnOp); ok && load.Op == token.MUL {
 			if address, ok := load.X.(*ssa.FieldAddr); ok && address.X == fn.Params[0] {
 				if f := fieldOf(address.X.Type(), address.Field); f.followed && !f.tagged {
-					switches = append(switches, Switch{f.name, from.Succs[0] == block})
+					switches = append(switches, Switch{f.name, on, isHook})
 				}
 			}
 		}

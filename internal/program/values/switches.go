@@ -14,6 +14,9 @@ func (p *Program) SwitchedOff() (off []*Node) {
 	for _, f := range p.Funcs {
 		for _, n := range f.Effects {
 			if n.Op == inventory.OpCall && slices.ContainsFunc(n.Call.Switches, func(s inventory.Switch) bool {
+				if s.Hook {
+					return s.On && len(p.stores[s.Field]) == 0
+				}
 				setting := p.setting(s.Field, settings)
 				return setting != "" && (setting == "true") != s.On
 			}) {
