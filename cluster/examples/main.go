@@ -59,7 +59,7 @@ func usedExamples() (decls string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+	err = filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
 		analyzer := analyzerOf(path)
 		if err != nil || analyzer == "" || !strings.Contains(tests, analyzer+docexample.Headings[0]) {
 			return err
