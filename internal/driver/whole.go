@@ -59,11 +59,13 @@ func (s *survey) scan(modules []string) {
 		s.input.Trees = append(s.input.Trees, tree)
 		for _, file := range tree.Files {
 			sum, _ := cache.HashFile(file) // the stage reports a file that matters and cannot be read
-			h.Text(file).Key(sum)
+			h.Text(s.checkout().name(file)).Key(sum)
 		}
 	}
 	s.key = h.Sum()
 }
+
+func (s *survey) checkout() checkout { return checkout(s.input.Trees[0].Root) }
 
 // mainsOf returns the main packages that use the Kubernetes libraries, and the directories of their modules.
 func mainsOf(graph *load.Graph) (mains []program.Main, modules []string) {
@@ -131,18 +133,23 @@ func (r *run) runStage(ctx context.Context, stage *program.Stage, graph *load.Gr
 	if s.err != nil || len(s.input.Trees) == 0 {
 		return out, s.err
 	}
-	h := cache.NewHasher().Key(r.key).Key(s.key).Text(settings.Current().ConfigDir, fmt.Sprint(stage.Describes, s.input.WholeModules, s.input.Mains))
+	root := s.checkout()
+	h := cache.NewHasher().Key(r.key).Key(s.key).Text(root.name(settings.Current().ConfigDir), fmt.Sprint(stage.Describes, s.input.WholeModules, s.input.Mains))
 	s.input.Claims = claims
-	h.Text(fmt.Sprint(claims))
+	encodedClaims, err := root.encode(claims)
+	if err != nil {
+		return out, err
+	}
+	h.Text(string(encodedClaims))
 	var own []*unit
 	for _, p := range graph.Packages {
 		if u := r.units[p.ID]; p.Own && u.plan != nil && !p.TestVariant {
 			own = append(own, u)
-			h.Text(p.ID, p.Dir, fmt.Sprint(p.Requested, u.err != nil)).Key(u.sourceKey).Key(u.apiKey)
+			h.Text(p.ID, root.name(p.Dir), fmt.Sprint(p.Requested, u.err != nil)).Key(u.sourceKey).Key(u.apiKey)
 		}
 	}
 	key := h.Sum()
-	if data, ok := r.cache.Get(key); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(&out) == nil {
+	if data, ok := r.cache.Get(key); ok && root.decode(data, &out) == nil {
 		return out, nil
 	}
 
@@ -166,9 +173,9 @@ func (r *run) runStage(ctx context.Context, stage *program.Stage, graph *load.Gr
 		return out, err
 	}
 	out = contain(stage, s.input)
-	var encoded bytes.Buffer
-	if gob.NewEncoder(&encoded).Encode(out) == nil {
-		r.cache.Put(key, encoded.Bytes())
+	// The text of a problem may have a path in its middle.
+	if encoded, err := root.encode(out); err == nil && len(out.Problems) == 0 {
+		r.cache.Put(key, encoded)
 	}
 	return out, nil
 }
