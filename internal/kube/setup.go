@@ -39,10 +39,11 @@ const (
 	ListFieldSelector = Client + ".ListOptions.FieldSelector"
 	FieldsSelector    = Client + ".MatchingFieldsSelector.Selector"
 
-	ConfigHost        = RESTConfig + ".Host"
-	MetricsFilter     = controllerRuntime + "/pkg/metrics/server.Options.FilterProvider"
-	ConfigImpersonate = RESTConfig + ".Impersonate"
-	RequeueAfter      = Result + ".RequeueAfter"
+	ConfigTLS     = RESTConfig + ".TLSClientConfig"
+	ConfigHost    = RESTConfig + ".Host"
+	ConfigWrapper = RESTConfig + ".WrapTransport"
+	MetricsFilter = controllerRuntime + "/pkg/metrics/server.Options.FilterProvider"
+	RequeueAfter  = Result + ".RequeueAfter"
 
 	MetaNamespace = ObjectMeta + ".Namespace"
 	MetaOwners    = ObjectMeta + ".OwnerReferences"
@@ -77,6 +78,15 @@ const (
 	OldSourceType       = controllerRuntime + "/pkg/source.Kind.Type"
 )
 
+// The fields that say who sends a request: those of a config, and those of its ConfigTLS.
+var (
+	Credentials = []string{
+		RESTConfig + ".BearerToken", RESTConfig + ".BearerTokenFile", RESTConfig + ".Username",
+		RESTConfig + ".AuthProvider", RESTConfig + ".ExecProvider", RESTConfig + ".Impersonate",
+	}
+	Certificates = []string{clientGo + "/rest.TLSClientConfig.CertData", clientGo + "/rest.TLSClientConfig.CertFile"}
+)
+
 // MetaGVK stands for the field that SetGroupVersionKind sets.
 const MetaGVK = TypeMeta + ".GroupVersionKind"
 
@@ -88,8 +98,11 @@ var setters = map[string]string{
 	"SetNamespace": MetaNamespace, "SetOwnerReferences": MetaOwners,
 }
 
-// FieldSetBy returns the field that a method of an object's metadata sets, if it is one of those above.
+// FieldSetBy returns the field that a method of an object's metadata or of a config sets, if it is one of those above.
 func FieldSetBy(method *types.Func) string {
+	if Name(method) == RESTConfig+".Wrap" {
+		return ConfigWrapper
+	}
 	if method.Pkg() == nil || !strings.HasPrefix(method.Pkg().Path(), machinery) {
 		return ""
 	}

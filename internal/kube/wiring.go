@@ -53,6 +53,8 @@ const (
 	WireGetScheme    // the scheme of a manager or client
 	WireLocalConfig  // the config of the program's own account
 	WireRemoteConfig // one that is made from other credentials
+	WireCopyConfig   // (config)
+	WireCredentials  // a transport, or a wrapper of one, that signs requests as somebody else
 	WireServes       // makes a program of a main package
 	WireNamespaced   // (..., namespace, ...) limits informers to a namespace
 	WireSubcommands  // (commands) on a command
@@ -142,6 +144,9 @@ var wireGroups = []wireGroup{
 	{WireLocalConfig, clientGo + "/tools/clientcmd", "BuildConfigFromFlags NewNonInteractiveDeferredLoadingClientConfig NewInteractiveDeferredLoadingClientConfig"},
 	{WireRemoteConfig, clientGo + "/rest", "AnonymousClientConfig"},
 	{WireRemoteConfig, clientGo + "/tools/clientcmd", "RESTConfigFromKubeConfig NewClientConfigFromBytes NewDefaultClientConfig NewNonInteractiveClientConfig BuildConfigFromKubeconfigGetter"},
+	{WireCopyConfig, clientGo + "/rest", "CopyConfig"},
+	{WireCredentials, clientGo + "/transport", "TokenSourceWrapTransport ResettableTokenSourceWrapTransport NewImpersonatingRoundTripper " +
+		"NewBearerAuthRoundTripper NewBearerAuthWithRefreshRoundTripper NewBasicAuthRoundTripper NewAuthProxyRoundTripper"},
 	{WireServes, controllerRuntime + "/pkg/webhook", "NewServer"},
 	{WireServes, Cache, "NewInformer NewInformerWithOptions NewIndexerInformer NewSharedInformer NewSharedIndexInformer NewReflector"},
 	{WireSubcommands, cobra, "Command.AddCommand"},
@@ -159,7 +164,7 @@ var wireGroups = []wireGroup{
 	{WireNamespaceOf, MetaV1, "Object.GetNamespace ObjectMeta.GetNamespace"},
 
 	{WireSameAsFirst, Client, "WithFieldOwner WithFieldValidation NewDryRunClient NewNamespacedClient ApplyConfigurationFromUnstructured"},
-	{WireSameAsFirst, clientGo + "/rest", "CopyConfig AddUserAgent"},
+	{WireSameAsFirst, clientGo + "/rest", "AddUserAgent"},
 	{WireSameAsFirst, machinery + "/fields", "SelectorFromSet"},
 	{WireSameAsFirst, Ptr, "To"},
 	{WireSameAsFirst, "k8s.io/utils/pointer", "Bool BoolPtr String StringPtr"},

@@ -22,10 +22,10 @@ func TestWiringMatchesTheLibraries(t *testing.T) {
 		RESTConfig, Scheme, DefaultScheme, LeaseLock, MetadataOnly, TypeMeta, OwnerRef, EveryOwner,
 		ManagerScheme, ManagerClient, ManagerNewClient, ManagerCache, ManagerNewCache, ManagerElection, ManagerLock, ManagerOwnLock,
 		ClientScheme, ClientCache, CacheDisableFor, CacheUnstructured, CacheNamespaces, CacheByObject, ByObjectSpaces,
-		MatchingFields, InNamespace, ListFieldSelector, FieldsSelector, ConfigHost, ConfigImpersonate, MetricsFilter, RequeueAfter,
+		MatchingFields, InNamespace, ListFieldSelector, FieldsSelector, ConfigHost, ConfigTLS, ConfigWrapper, MetricsFilter, RequeueAfter,
 		KeyNamespace, CommandUse, CommandRun, CommandRunError,
 	}
-	members = append(members, keys(identifying)...)
+	members = slices.Concat(members, keys(identifying), Credentials, Certificates)
 	lib := load(t, "../../testdata/libraries", append(pathsOf(slices.Concat(callees, members)), typedClients+"...")...)
 	lib.checkCallees(t, callees)
 	for _, name := range members {

@@ -35,6 +35,12 @@ func (p *Program) origins(clients []values.Value, depth int) (all []origin) {
 		return []origin{{cluster: untraced}}
 	}
 	for _, v := range clients {
+		if slices.Contains(p.otherAccounts, v.Node) {
+			// A copy is made for the other account. The original may also serve the program's own.
+			if all = addOnce(all, origin{cluster: foreign}); wireOf(v) == kube.WireCopyConfig {
+				continue
+			}
+		}
 		all = addOnce(all, p.originsOf(v, depth+1)...)
 	}
 	return all
@@ -57,6 +63,8 @@ func (p *Program) originsOf(v values.Value, depth int) (all []origin) {
 		return []origin{{cluster: local}}
 	case wire == kube.WireRemoteConfig:
 		return []origin{{cluster: foreign}}
+	case wire == kube.WireCopyConfig:
+		return p.origins(p.arg(v, 1), depth)
 	case wire == kube.WireManager:
 		// A manager serves the cluster that it runs in, unless it is seen not to.
 		if p.runsInSecond || clusterOf(p.origins(p.arg(v, 1), depth)) == foreign && p.hasRemoteConfig {
@@ -251,7 +259,7 @@ func (p *Program) limitsCache(manager values.Value) bool {
 	return slices.ContainsFunc(slices.Concat(
 		p.Field(options, kube.OldManagerNamespace), p.Field(options, kube.ManagerNewCache),
 		p.Field(cache, kube.CacheNamespaces), p.Field(cache, kube.OldCacheNamespaces),
-	), func(v values.Value) bool { return v.Sort != values.Const || v.Name != "" })
+	), isNotEmpty)
 }
 
 func mayBeTrue(flags []values.Value) bool {

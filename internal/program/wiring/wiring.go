@@ -36,6 +36,9 @@ type Program struct {
 	// hasSecondCluster says that it sets up a cluster from another config than its manager's, and runsInSecond that this is the local one.
 	hasSecondCluster, runsInSecond bool
 
+	// otherAccounts are the places that make a config which is then given other credentials.
+	otherAccounts []*values.Node
+
 	creations     []creation
 	references    []Reference
 	registrations []registration
@@ -104,7 +107,8 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 			p.hasRemoteConfig = true
 		}
 	}
-	p.hasRemoteConfig = p.hasRemoteConfig || len(p.Stores(kube.ConfigHost))+len(p.Stores(kube.ConfigImpersonate)) > 0
+	p.findOtherAccounts()
+	p.hasRemoteConfig = p.hasRemoteConfig || len(p.Stores(kube.ConfigHost))+len(p.otherAccounts) > 0
 	p.findSecondCluster()
 	p.findOwnConfig()
 	p.limited = slices.ContainsFunc(p.managers, p.limitsCache)
