@@ -14,7 +14,11 @@ func (c checker) checkPurposes() {
 			continue
 		}
 		purpose := c.OnlyForStatus(r)
-		if purpose == nil || !c.findings.HasStatusEndpoint(r.Object.Type) && !c.findings.HasStatusEndpoint(purpose.Kind) {
+		if purpose == nil {
+			continue
+		}
+		// A change can tell the type of an object that is sent as an interface.
+		if !c.findings.HasStatusEndpoint(r.Object.Type) && (purpose.Change == nil || !c.findings.HasStatusEndpoint(purpose.Change.Path[0].Owner)) {
 			continue
 		}
 		ignored := r.Verb + " " + statusEndpoint.misdirected

@@ -26,10 +26,8 @@ func (p *Package) HasStatusEndpoint(t *flow.Type) bool {
 	return t.Has(model.StatusSubresource) || t.Has(model.Object) && !t.Has(model.NoStatusSubresource) && p.statusWritten[t.Name]
 }
 
-// A Purpose is the evidence that a write to the main endpoint is made for the status alone. One of its last three fields is set.
+// A Purpose is the evidence that a write to the main endpoint is made for the status alone. One of its fields is set.
 type Purpose struct {
-	// Kind is the object's type, as far as the evidence tells it.
-	Kind *flow.Type
 	// Change is to the status, and nothing else is pending. It may be an unknown call that is given only the status.
 	Change *Change
 	// Test compares the status, and decides whether the request is made.
@@ -40,48 +38,76 @@ type Purpose struct {
 
 // OnlyForStatus tells why a request can have no other purpose than the status. It returns nil if it may have another.
 func (h *History) OnlyForStatus(r model.Request) *Purpose {
-	if r.Verb != model.Update && (r.Verb != model.Patch || !r.IsMerge()) || r.Trail != nil && r.Trail.Innermost().Site.Remote != nil {
+	if !sendsContentFromHere(r) {
 		return nil
 	}
 	pending := h.Pending(r.Object, r.Time, r.Cond)
 	if c := statusOfBareLiteral(r, pending); c != nil {
-		return c.purpose()
+		return &Purpose{Change: c}
 	}
 	if h.hasOtherWork(r, Change{Path: []*flow.Field{{Name: kube.StatusField}}}) || h.isSentAsStatus(r, pending) {
 		return nil
 	}
 	test := h.statusTest(r)
-	if test != nil && !slices.ContainsFunc(pending, func(c Change) bool { return c.Instr != r.Instr }) {
-		return &Purpose{Kind: r.Object.Type, Test: test}
+	if test != nil && areAllMadeBy(r, pending) {
+		return &Purpose{Test: test}
 	}
-	unknown := slices.DeleteFunc(h.Changes(r.Object, h.lastReplaced(r), r.Time, r.Cond), func(c Change) bool { return c.Certain() || h.sparesObject(c) })
-	// What unknown code has done to the object may be the purpose.
-	if test == nil && slices.ContainsFunc(unknown, func(c Change) bool {
-		return !c.In(kube.StatusField) && (len(pending) == 0 || c.Time > pending[len(pending)-1].Time || !pending[len(pending)-1].Own())
-	}) {
+	replaced := h.lastReplaced(r)
+	unknown := slices.DeleteFunc(h.Changes(r.Object, replaced, r.Time, r.Cond), func(c Change) bool { return c.Certain() || h.sparesObject(c) })
+	if test == nil && mayBePurpose(unknown, pending) {
 		return nil
 	}
-	if len(pending) == 0 && h.isAllInSight(r) {
+	// All changes are in sight if the function fetches the object, or copies it to change it.
+	if len(pending) == 0 && (replaced > 0 || r.Object.Kind == summary.Copy) {
 		pending = unknown
 	}
-	for _, c := range pending {
-		if c.In(kube.StatusField) && (!c.Certain() || h.IsMeant(c, r)) && !c.JudgedInCallee(r) && c.Async == r.Async && (r.Own() || c.Instr != r.Instr && r.Trail.Len() <= 2 || h.isInOwnText(r)) {
-			return c.purpose()
-		}
+	if i := slices.IndexFunc(pending, func(c Change) bool { return h.isStatusChangeFor(r, c) }); i >= 0 {
+		return &Purpose{Change: &pending[i]}
 	}
-	if name := h.SSA.Name(); statusWriter.MatchString(name) && !twoPurposes.MatchString(name) && h.isInOwnText(r) && !h.Escapes(Change{Event: r.Event, Object: r.Object}, r.Cond, h.Now()) &&
-		!slices.ContainsFunc(h.Requests, func(other model.Request) bool { return other.WritesStatus() && h.Overlap(other.Cond, r.Cond) }) {
-		return &Purpose{Kind: r.Object.Type, Function: name}
+	if h.isNamedForStatus() && h.isSoleWrite(r) {
+		return &Purpose{Function: h.SSA.Name()}
 	}
 	return nil
+}
+
+// sendsContentFromHere reports whether a request is this package's, and sends the object's content to the main endpoint.
+func sendsContentFromHere(r model.Request) bool {
+	return (r.Verb == model.Update || r.Verb == model.Patch && r.IsMerge()) && (r.Trail == nil || r.Trail.Innermost().Site.Remote == nil)
+}
+
+// areAllMadeBy reports whether the call that makes a request also makes each of the changes.
+func areAllMadeBy(r model.Request, changes []Change) bool {
+	return !slices.ContainsFunc(changes, func(c Change) bool { return c.Instr != r.Instr })
+}
+
+// mayBePurpose reports whether unknown code may have changed more than the status, unless the function's own change comes after it.
+func mayBePurpose(unknown, pending []Change) bool {
+	return slices.ContainsFunc(unknown, func(c Change) bool {
+		return !c.In(kube.StatusField) && (len(pending) == 0 || c.Time > pending[len(pending)-1].Time || !pending[len(pending)-1].Own())
+	})
+}
+
+// isStatusChangeFor reports whether a change is to the status, and near enough to a request to be what that is made for.
+func (h *History) isStatusChangeFor(r model.Request, c Change) bool {
+	return c.In(kube.StatusField) && (!c.Certain() || h.IsMeant(c, r)) && !c.JudgedInCallee(r) && c.Async == r.Async &&
+		(r.Own() || c.Instr != r.Instr && r.Trail.Len() <= 2 || h.isInOwnText(r))
+}
+
+// isNamedForStatus reports whether the function's name says that it writes the status, and no more.
+func (h *History) isNamedForStatus() bool {
+	return statusWriter.MatchString(h.SSA.Name()) && !twoPurposes.MatchString(h.SSA.Name())
+}
+
+// isSoleWrite reports whether the function makes a request itself, and nothing else on its paths may write the status.
+func (h *History) isSoleWrite(r model.Request) bool {
+	return h.isInOwnText(r) && !h.Escapes(Change{Event: r.Event, Object: r.Object}, r.Cond, h.Now()) &&
+		!slices.ContainsFunc(h.Requests, func(other model.Request) bool { return other.WritesStatus() && h.Overlap(other.Cond, r.Cond) })
 }
 
 var (
 	statusWriter = regexp.MustCompile(`^(?i:update|patch|write|save|persist)\w*Status$`)
 	twoPurposes  = regexp.MustCompile(`And|With|From|For|Spec|Meta|Annotation|Label|Finalizer`)
 )
-
-func (c Change) purpose() *Purpose { return &Purpose{Kind: c.Path[0].Owner, Change: &c} }
 
 // isInOwnText reports whether the function or one of its literals makes the request.
 func (h *History) isInOwnText(r model.Request) bool {
@@ -106,11 +132,6 @@ func (h *History) lastReplaced(r model.Request) int {
 		}
 	}
 	return 0
-}
-
-// isAllInSight reports whether the function fetches the object, or copies it to change it.
-func (h *History) isAllInSight(r model.Request) bool {
-	return h.lastReplaced(r) > 0 || r.Object.Kind == summary.Copy
 }
 
 // sparesObject reports whether c only stands for what a callback may have captured, and that callback is given the status.
