@@ -4,7 +4,11 @@
 // "import/path.Type" and "import/path.Type.Method".
 package kube
 
-import "go/types"
+import (
+	"go/types"
+	"path"
+	"regexp"
+)
 
 // Import paths that several tables need.
 const (
@@ -54,6 +58,16 @@ func TypeName(t types.Type) string {
 		return qualified(named.Obj(), "")
 	}
 	return ""
+}
+
+var apiVersion = regexp.MustCompile(`/v\d+((alpha|beta)\d+)?\.\w+$`)
+
+// SameKind reports whether two named types are one, or versions of one kind, under which the server has the same objects.
+func SameKind(a, b string) bool {
+	if a == b || path.Ext(a) != path.Ext(b) {
+		return a == b
+	}
+	return path.Dir(a) == path.Dir(b) && apiVersion.MatchString(a) && apiVersion.MatchString(b)
 }
 
 // Named returns the named type that t is or points to, or nil.

@@ -147,6 +147,15 @@ func createsInstead(f *flow.Func, notFound *flow.Value, under flow.Cond) bool {
 	return false
 }
 
+// SentToSubresource returns the object that a call updates or patches through another subresource than the status, or nil.
+func SentToSubresource(call *flow.Call) *flow.Value {
+	if call.Callee == nil || call.Name() != Update && call.Name() != Patch || kube.OpOrShapeOf(call.Callee) != kube.ClientWrite ||
+		!kube.WritesStatus(call.Receiver, call.Signature) || !namesOtherSubresource(call.Args[0]) {
+		return nil
+	}
+	return call.Args[2]
+}
+
 func namesOtherSubresource(writer *flow.Value) bool {
 	return writer.Text == kube.SubResourceMethod && (len(writer.Args) != 2 || writer.Args[1].Kind != summary.Const || writer.Args[1].Text != kube.StatusName)
 }

@@ -49,7 +49,7 @@ func Finds(f *flow.Func, call *flow.Event, later NotFound) flow.Cond {
 	gone, name := bdd.False, f.Only(later.Name, later.Cond)
 	fills := name != nil && name.Root().Type.Has(Object) && slices.Contains(call.Args, name.Root())
 	for _, get := range NotFounds(f, err, call.Cond) {
-		if get.Verb == Get && get.Origin != later.Origin && (fills && get.Kind(f) == "" || get.Kind(f) == later.Kind(f) && mayBeOneName(f, f.Only(get.Name, get.Cond), name)) {
+		if get.Verb == Get && get.Origin != later.Origin && (fills && get.Kind(f) == "" || kube.SameKind(get.Kind(f), later.Kind(f)) && mayBeOneName(f, f.Only(get.Name, get.Cond), name)) {
 			gone = f.Or(gone, get.Cond)
 		}
 	}

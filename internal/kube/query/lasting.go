@@ -156,7 +156,7 @@ func (p *Package) findsQuietly(f *flow.Func, call *flow.Event, found model.NotFo
 	for _, v := range append(slices.Clone(call.Args), result) {
 		fetches := false
 		f.Walk(v, after, func(part *flow.Value) bool {
-			fetches = fetches || isRead(part) && part.Time >= call.Time && (part.Type == nil || part.Type.Name == kind || !part.Type.Has(model.API))
+			fetches = fetches || isRead(part) && part.Time >= call.Time && (part.Type == nil || kube.SameKind(part.Type.Name, kind) || !part.Type.Has(model.API))
 			return !fetches
 		})
 		if !fetches {
@@ -187,7 +187,7 @@ func fetchesKind(f *flow.Func, kind string) bool {
 
 func getsKind(f *flow.Func, call *flow.Event, kind string) bool {
 	err := model.ErrorOf(f, call.Call)
-	return err != nil && slices.ContainsFunc(model.NotFounds(f, err, call.Cond), func(get model.NotFound) bool { return get.Verb == model.Get && get.Kind(f) == kind })
+	return err != nil && slices.ContainsFunc(model.NotFounds(f, err, call.Cond), func(get model.NotFound) bool { return get.Verb == model.Get && kube.SameKind(get.Kind(f), kind) })
 }
 
 // FinalPhase returns a text that a NotFound leaves in a status, and with which the reconciler neither comes to the request nor changes the text again.

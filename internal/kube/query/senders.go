@@ -77,6 +77,8 @@ func (s *unsentSearch) callMaySend(f *flow.Func, e *flow.Event, c Change) bool {
 	switch {
 	case call.Callee != nil && kube.Reports(call.Callee):
 		return false
+	case writesSubresourceOf(call, c.Object.Type.Name):
+		return true
 	case c.Object.Kind == summary.Copy:
 		return given() // a copy is often made for the program's own use
 	case call.Callee == nil:
@@ -86,8 +88,15 @@ func (s *unsentSearch) callMaySend(f *flow.Func, e *flow.Event, c Change) bool {
 	return op == kube.TypedDelete || op == kube.TypedWrite && call.Name() == model.Patch || (op == kube.Combine || op == kube.Poll || op == kube.Spawn || op == kube.Keep) && given()
 }
 
+// writesSubresourceOf reports whether a call may send an object of a kind to another subresource than the status.
+// That is no Requested event, since it is not known which fields the server takes.
+func writesSubresourceOf(call *flow.Call, kind string) bool {
+	object := model.SentToSubresource(call)
+	return object != nil && mayBeKind(object.Type, kind)
+}
+
 func mayBeKind(t *flow.Type, kind string) bool {
-	return t == nil || !t.Is(summary.Pointer) || t.Named(kube.Unstructured) || t.Name == kind || model.IsGeneric(t) || kind == "" || kind == kube.AnyObject
+	return t == nil || !t.Is(summary.Pointer) || t.Named(kube.Unstructured) || kube.SameKind(t.Name, kind) || model.IsGeneric(t) || kind == "" || kind == kube.AnyObject
 }
 
 // isOriginalOf reports whether a request sends the object of which the changed one is a copy, as that is.
@@ -114,7 +123,7 @@ func (s *unsentSearch) sends(f *flow.Func, kind string) bool {
 		}
 		if call.Callee != nil && call.Summary == nil && !call.Blind {
 			op := kube.OpOrShapeOf(call.Callee)
-			return op == kube.TypedWrite && mayBeKind(resultOf(f, call, 0).Type, kind) || op == kube.Poll || op == kube.Spawn
+			return op == kube.TypedWrite && mayBeKind(resultOf(f, call, 0).Type, kind) || op == kube.Poll || op == kube.Spawn || writesSubresourceOf(call, kind)
 		}
 		return (call.Summary == nil || call.Summary.Acts) && (call.Callee == nil || slices.ContainsFunc(e.Args, hasKind) || slices.ContainsFunc(e.Args, isStatus))
 	})
