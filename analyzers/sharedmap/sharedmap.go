@@ -75,6 +75,8 @@ func report(s *finding.Set, w sharing.Write) {
 		severity, outcome = rule.Note, "so what is meant for the template also shows in the metadata outside it"
 	case sharing.OneRun:
 		severity, outcome = rule.Note, "so the Job and its pods get the same entries"
+	case sharing.StoredBack:
+		severity, outcome = rule.Note, "which does no harm while the changed copy is stored back"
 	case sharing.Seen:
 	}
 	s.Add(finding.Finding{

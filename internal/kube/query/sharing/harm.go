@@ -6,7 +6,9 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/ctrlvet/ctrlvet/internal/engine/bdd"
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
+	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 	"github.com/ctrlvet/ctrlvet/internal/kube/query"
@@ -26,6 +28,8 @@ const (
 	ExtraMetadata
 	// OneRun is a write that only reaches the metadata of a Job and its pods, which are never updated.
 	OneRun
+	// StoredBack is a write to the copy of a struct that then goes back to where it was taken from.
+	StoredBack
 )
 
 func (w write) harm(p *query.Package, stores *stores, holders []*holder) Harm {
@@ -34,6 +38,8 @@ func (w write) harm(p *query.Package, stores *stores, holders []*holder) Harm {
 		return Repeated
 	case slices.ContainsFunc(holders, func(h *holder) bool { return h.selects != nil }):
 		return Seen
+	case w.isStoredBack(holders):
+		return StoredBack
 	case len(holders) == 2 && holders[0].event == nil && !w.isMeantForSource() && w.isUnseen(p, stores, 0):
 		return Unseen
 	case w.onlyAddsMetadata(holders):
@@ -42,6 +48,24 @@ func (w write) harm(p *query.Package, stores *stores, holders []*holder) Harm {
 		return OneRun
 	}
 	return Seen
+}
+
+// isStoredBack reports whether the holders are a struct that an unknown getter has returned, and its copy,
+// which then goes only into the getter's receiver.
+func (w write) isStoredBack(holders []*holder) bool {
+	got := w.m.Root()
+	if len(holders) != 2 || holders[0].event != nil || !holders[1].copied || got.Tag != flow.Opaque || !got.Type.Is(summary.Struct) || len(got.Args) != 1 {
+		return false
+	}
+	receivers := w.f.Cases(got.Args[0], bdd.True)
+	return len(holders[1].copies) > 0 && !slices.ContainsFunc(holders[1].reach(), func(h *holder) bool {
+		return !h.copied && !slices.ContainsFunc(receivers, func(c flow.Case) bool { return isSameObject(h.place.Root(), c.Value.Root()) })
+	})
+}
+
+// isSameObject takes two results of an unknown getter with one receiver for the same.
+func isSameObject(a, b *flow.Value) bool {
+	return a == b || a.Tag == flow.Opaque && b.Tag == flow.Opaque && a.Text == b.Text && len(a.Args) == 1 && slices.Equal(a.Args, b.Args)
 }
 
 // areOfOneJob reports whether the holders are the metadata of a Job that is being built, and that of its template.
