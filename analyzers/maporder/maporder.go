@@ -98,6 +98,8 @@ func grade(fate query.Fate, sink string) (rule.Severity, string) {
 		return rule.Warning, ", so writing the pod template again can restart the pods; sort it"
 	case use == query.OrderRewritten:
 		return rule.Warning, ", so writing the same data again can change the object; sort it"
+	case use == query.OrderFixed:
+		return rule.Note, "; a Pod or Job keeps the order that it is created with, so sort it if this can run again for the same one"
 	case unseen && fate.InFixedSpec:
 		return rule.Note, "; a Pod or Job keeps the order that it is created with"
 	case unseen && fate.InStatusText:

@@ -28,6 +28,8 @@ const (
 	OrderPassed
 	// OrderCreated is sent in a Create.
 	OrderCreated
+	// OrderFixed is in the containers or volumes of a Pod or a Job, where a CreateOrUpdate can only create it.
+	OrderFixed
 	// OrderKept is stored only while the object is new or the field is empty, or as far as the field lacks it.
 	OrderKept
 	// OrderIgnored is stored only if a comparison that ignores order finds a difference.
@@ -71,7 +73,7 @@ func (p *Package) FateOf(leak Leak, index *decls.Index) Fate {
 	if fate, known := p.fates[origin]; known {
 		return fate
 	}
-	s := &fateSearch{Package: p, index: index, origin: origin, under: bdd.True, whileNew: map[summary.Site]bool{}}
+	s := &fateSearch{Package: p, index: index, origin: origin, under: bdd.True, whileNew: map[summary.Site]bool{}, keptIn: map[string]bool{}}
 	for _, f := range p.holdersOfOrder(origin) {
 		s.queue = append(s.queue, carrier{Func: f})
 	}
@@ -124,6 +126,14 @@ type carrier struct {
 	update OrderUse
 }
 
+// brings reports whether an object, or what it is a copy of, comes in an input: the one that has the list, if any does.
+func (c carrier) brings(object *flow.Value, under flow.Cond) bool {
+	return !slices.ContainsFunc(c.Sources(object, under), func(source flow.Case) bool {
+		root := source.Value.Root()
+		return root.Kind != summary.Input || c.input != nil && root != c.input
+	})
+}
+
 type fateSearch struct {
 	*Package
 	Fate
@@ -135,6 +145,8 @@ type fateSearch struct {
 	under flow.Cond
 	// whileNew has the places that store the list, and whether each does so only for an object that does not exist yet.
 	whileNew map[summary.Site]bool
+	// keptIn has the kinds that the list's holders store it in, and whether all those writes keep the stored order.
+	keptIn map[string]bool
 }
 
 // shows reports whether the list's order shows in v.
@@ -242,6 +254,8 @@ func (s *fateSearch) stored(c carrier, write *flow.Event) {
 				s.InStatusText = s.InStatusText || s.inText && field.Name == kube.StatusField
 				s.InFixedSpec = s.InFixedSpec || field.Name == kube.SpecField && kube.HasFixedSpec(field.Owner.Name)
 				s.InTemplate = s.InTemplate || inTemplate && kube.RollsPods(field.Owner.Name)
+				kept, known := s.keptIn[field.Owner.Name]
+				s.keptIn[field.Owner.Name] = (kept || !known) && s.keepsStoredOrder(c.Func, write)
 			}
 		}
 	}
@@ -270,11 +284,12 @@ func (s *fateSearch) called(c carrier, e *flow.Event, blind []ssa.Value) {
 			}
 		case callee != nil && i < len(callee.Inputs):
 			stores := s.storesInto(c, arg, e.Time, e.Cond)
-			if next := (carrier{callee, callee.Inputs[i], sectionOf(c, arg, stores), updateAfter(c, e, stores, blind)}); !slices.Contains(s.queue, next) {
+			if next := (carrier{callee, callee.Inputs[i], sectionOf(c, arg, stores), s.updateAfter(c, e, arg, stores, blind)}); !slices.Contains(s.queue, next) {
 				s.queue = append(s.queue, next)
 			}
 		case arg.Type.Has(model.Object) && mayUpdate(c.Func, e):
-			s.add(OrderUnseen, token.NoPos)
+			// The guards of an update also hold for a helper that may make one.
+			s.add(min(OrderUnseen, s.updateAfter(c, e, arg, s.storesInto(c, arg, e.Time, e.Cond), blind)), token.NoPos)
 		default:
 			s.add(OrderPassed, token.NoPos)
 		}
@@ -347,8 +362,10 @@ func (s *fateSearch) requested(c carrier, r model.Request, blind, strict []ssa.V
 		s.add(OrderStamped, token.NoPos)
 	case r.WritesStatus() && holdsForAll(stores, func(e *flow.Event) bool { return isInSpec(r.Object, e) }):
 		s.add(OrderPassed, token.NoPos)
+	case r.Verb == model.CreateOrUpdate && holdsForAll(stores, func(e *flow.Event) bool { return isFixed(r.Object, e) }):
+		s.add(OrderFixed, token.NoPos)
 	default:
-		if use := updateAfter(c, r.Event, stores, blind); use != OrderRewritten {
+		if use := s.updateAfter(c, r.Event, r.Object, stores, blind); use != OrderRewritten {
 			s.add(use, token.NoPos)
 		} else {
 			s.add(use, r.Stand)
@@ -357,9 +374,10 @@ func (s *fateSearch) requested(c carrier, r model.Request, blind, strict []ssa.V
 }
 
 // updateAfter returns what it amounts to if an event updates the object that the stores have given the list.
-func updateAfter(c carrier, e *flow.Event, stores []*flow.Event, blind []ssa.Value) OrderUse {
+func (s *fateSearch) updateAfter(c carrier, e *flow.Event, object *flow.Value, stores []*flow.Event, blind []ssa.Value) OrderUse {
 	switch {
-	case holdsForAll(stores, func(store *flow.Event) bool { return keepsStoredOrder(c.Func, store) }):
+	case holdsForAll(stores, func(store *flow.Event) bool { return s.keepsStoredOrder(c.Func, store) }),
+		s.keptIn[typeNameOf(object.Type)] && c.brings(object, e.Cond):
 		return OrderKept
 	case decideAny(blind, e.Instr) || holdsForAll(stores, func(store *flow.Event) bool { return decideAny(blind, store.Instr) }):
 		return OrderIgnored
@@ -395,6 +413,13 @@ func storedBy(f *flow.Func, e *flow.Event) *flow.Value {
 func isInSpec(object *flow.Value, write *flow.Event) bool {
 	change, ok := changeTo(object, write)
 	return ok && change.In(kube.SpecField)
+}
+
+// isFixed reports whether a write is to the containers or volumes of a Pod or a Job.
+func isFixed(object *flow.Value, write *flow.Event) bool {
+	change, ok := changeTo(object, write)
+	return ok && kube.HasFixedSpec(typeNameOf(object.Type)) &&
+		slices.ContainsFunc(change.Path, func(field *flow.Field) bool { return kube.IsPodInput(model.ExposedAs(field)) })
 }
 
 // ignoresStatus reports whether the controllers that run a function watch a kind only for new generations.

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/internal/engine/flow"
 	"github.com/ctrlvet/ctrlvet/internal/engine/ssautil"
-	"github.com/ctrlvet/ctrlvet/internal/engine/summary"
 	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/kube/model"
 )
@@ -173,53 +171,3 @@ func isStamped(f *flow.Func, r model.Request, store *flow.Event) bool {
 }
 
 func isConditions(field *flow.Field) bool { return strings.HasSuffix(field.Name, "Conditions") }
-
-// keepsStoredOrder reports whether a write sets a field only while it is empty, or appends what a search did not find in it.
-func keepsStoredOrder(f *flow.Func, write *flow.Event) bool {
-	start := write.Time
-	for loop := write.Loop; loop != nil; loop = loop.Parent {
-		start = loop.Start
-	}
-	place := write.Args[0]
-	stored := f.Narrow(f.Load(place, start), write.Cond)
-	if root := stored.Root().Kind; stored.Kind != summary.Part || root != summary.Input && root != summary.Mark {
-		return false
-	}
-	if f.Implies(write.Cond, f.Empty(stored, start)) || stored.Type.Nilable() && f.Implies(write.Cond, f.Nil(stored)) {
-		return true
-	}
-	isStored := func(v *flow.Value) (found bool) {
-		f.Walk(v, write.Time, func(part *flow.Value) bool {
-			found = found || part.Within(stored)
-			return !found
-		})
-		return found
-	}
-	if write.Loop == nil || !stored.Type.Is(summary.Slice) || !isStored(write.Args[1]) {
-		return false
-	}
-	inSet := f.Any(flow.MapWrite, func(e *flow.Event) bool {
-		insert, ok := e.Instr.(*ssa.MapUpdate)
-		return ok && f.ValueOf(insert.Key) != nil && isStored(f.ValueOf(insert.Key)) && decideAny(lookupsIn(insert.Map), write.Instr)
-	})
-	return inSet || slices.ContainsFunc(flow.During(f.Events, start, write.Time), func(e *flow.Event) bool {
-		result, ok := e.Instr.(ssa.Value)
-		if !ok || e.Kind != flow.Called && e.Kind != flow.Compared || !slices.ContainsFunc(e.Args, isStored) {
-			return false
-		}
-		// The result of a search that is written out reaches the branch through a flag.
-		test, written := result.(*ssa.BinOp)
-		return written && test.Op == token.EQL && e.Loop != write.Loop || decideAny([]ssa.Value{result}, write.Instr)
-	})
-}
-
-func lookupsIn(m ssa.Value) (lookups []ssa.Value) {
-	if made, ok := m.(*ssa.MakeMap); ok {
-		for _, user := range *made.Referrers() {
-			if lookup, ok := user.(*ssa.Lookup); ok {
-				lookups = append(lookups, lookup)
-			}
-		}
-	}
-	return lookups
-}
