@@ -202,3 +202,8 @@ func IsApplyPatch(name string) bool { return name == Client+".Apply" || name == 
 func TakesSubresources(method string) bool {
 	return method == "Get" || method == "Create" || method == "Update" || method == "Delete" || method == "Apply"
 }
+
+// IsCommandLine reports whether the named variable or function gives the program's name or its positional arguments.
+func IsCommandLine(name string) bool {
+	return name == "os.Args" || name == "flag.Arg" || name == "flag.Args"
+}

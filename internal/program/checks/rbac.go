@@ -37,29 +37,28 @@ func (p *Program) shortfallOf(need wiring.Need) shortfall {
 		if source.MarkersOnly && need.IsOwnWork() || source.LeavesOff(need) {
 			continue
 		}
-		if len(access.Lacking(source.Grants, need))+len(access.Lacking(source.Marked, need)) == 0 {
+		ungranted, unmarked := access.Lacking(source.Grants, need), access.Lacking(source.Marked, need)
+		if len(ungranted)+len(unmarked) == 0 {
 			continue
 		}
-		// A review of events is mostly for an operand that reads them, and switches no recorder off.
-		isNew := !source.Names(need)
-		if isNew && slices.Contains(p.Reviewed, need.Name()) && need.Effect != wiring.Degraded {
-			continue
-		}
-		if option, inChart := p.OptionFor(need, p.Sources); isNew && option != nil {
-			// A plain file that lacks what a chart has as an option was most likely rendered from it.
-			if !inChart || !source.Install.IsKustomization {
+		if !source.Names(need) {
+			// A review of events is mostly for an operand that reads them, and switches no recorder off.
+			if slices.Contains(p.Reviewed, need.Name()) && need.Effect != wiring.Degraded {
 				continue
 			}
-			s.option = option
+			if option, inChart := p.OptionFor(need, p.Sources); option != nil {
+				// A plain file that lacks what a chart has as an option was most likely rendered from it.
+				if !inChart || !source.Install.IsKustomization {
+					continue
+				}
+				s.option = option
+			}
 		}
-		if lacking := access.Lacking(source.Grants, need); len(lacking) > 0 {
-			now, s.refusing = append(now, lacking...), append(s.refusing, source)
+		if len(ungranted) > 0 {
+			now, s.refusing = append(now, ungranted...), append(s.refusing, source)
 		}
-		if len(source.Markers) == 0 {
-			continue
-		}
-		if lacking := access.Lacking(source.Marked, need); len(lacking) > 0 {
-			later, s.unmarked = append(later, lacking...), append(s.unmarked, source)
+		if len(unmarked) > 0 && len(source.Markers) > 0 {
+			later, s.unmarked = append(later, unmarked...), append(s.unmarked, source)
 		}
 	}
 	if len(now) == 0 {

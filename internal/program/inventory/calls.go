@@ -212,6 +212,7 @@ func (l *lowerer) call(instr ssa.CallInstruction) Ref {
 	}
 	if c.object == nil || details.Wire != kube.NoWire || l.isOwn(c.object) {
 		details.Switches, details.ExpectsRefusal = switchesOf(instr.Block()), instr.Value() != nil && l.isTestedForRefusal(instr.Value())
+		details.Subcommand = subcommandOf(instr.Block())
 	}
 	n.Func = l.funcs[fn]
 	l.code.Nodes[ref] = n

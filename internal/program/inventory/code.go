@@ -75,6 +75,8 @@ type Call struct {
 	Guards []Ref
 	// Switches are the tests of the receiver's fields that pass wherever the call is made.
 	Switches []Switch
+	// Subcommand is the word of the command line that selects the call's branch, after which the program ends.
+	Subcommand string
 	// ExpectsRefusal says that the caller asks whether its error is a Forbidden.
 	ExpectsRefusal bool
 }

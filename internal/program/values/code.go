@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/internal/kube"
 	"github.com/ctrlvet/ctrlvet/internal/program/inventory"
 )
 
@@ -90,6 +91,13 @@ func PlaceOf(p *inventory.Package, s inventory.Span) Place {
 
 // Place returns where the node is written.
 func (n *Node) Place() Place { return PlaceOf(n.Func.Package, n.At) }
+
+// Calling returns a copy of a call, with the named library function as its callee.
+func (n *Node) Calling(name string, wire kube.Wire) *Node {
+	direct, node, call := *n, *n.Node, *n.Call
+	direct.Node, node.Name, node.Call, call.Wire = &node, name, &call, wire
+	return &direct
+}
 
 var unknownNode = &Node{Node: &inventory.Node{Op: inventory.OpUnknown}}
 

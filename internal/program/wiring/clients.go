@@ -37,7 +37,7 @@ func (p *Program) origins(clients []values.Value, depth int) (all []origin) {
 	for _, v := range clients {
 		if slices.Contains(p.otherAccounts, v.Node) {
 			// A copy is made for the other account. The original may also serve the program's own.
-			if all = addOnce(all, origin{cluster: foreign}); wireOf(v) == kube.WireCopyConfig {
+			if all = addOnce(all, origin{cluster: foreign}); isConfigCopy(v.Node) {
 				continue
 			}
 		}

@@ -10,10 +10,14 @@ import (
 	"github.com/ctrlvet/ctrlvet/internal/program/values"
 )
 
-func serves(f *values.Func) bool {
-	return slices.ContainsFunc(f.Effects, func(n *values.Node) bool {
-		return n.Call != nil && slices.Contains([]kube.Wire{kube.WireManager, kube.WireServes, kube.WireInformer}, n.Call.Wire)
-	})
+func serves(f *values.Func) bool { return slices.ContainsFunc(f.Effects, startsServing) }
+
+func startsServing(n *values.Node) bool {
+	return n.Call != nil && slices.Contains([]kube.Wire{kube.WireManager, kube.WireServes, kube.WireInformer}, n.Call.Wire)
+}
+
+func leadsToServing(p *values.Program, roots ...*values.Func) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.Below(roots...))), serves)
 }
 
 // A command is one that cobra can run.
@@ -29,9 +33,7 @@ type command struct {
 // while others do, and the subcommands that no workload names while it can run another.
 func toolCommands(p *values.Program, words map[string]bool) (tools []*values.Func) {
 	commands := commandsOf(p, words)
-	kept := slices.DeleteFunc(slices.Clone(commands), func(c command) bool {
-		return !slices.ContainsFunc(slices.Collect(maps.Keys(p.Below(c.run))), serves)
-	})
+	kept := slices.DeleteFunc(slices.Clone(commands), func(c command) bool { return !leadsToServing(p, c.run) })
 	if len(kept) == 0 {
 		return nil
 	}
@@ -51,6 +53,21 @@ func toolCommands(p *values.Program, words map[string]bool) (tools []*values.Fun
 		if below := p.Below(c.maker); c.isReturned && !slices.ContainsFunc(kept, func(other command) bool { return below[other.maker] }) {
 			tools = append(tools, c.maker)
 		}
+	}
+	return tools
+}
+
+// toolCalls returns the calls of the hand-written subcommands that serve nothing. Those run as a job, or with a person's rights.
+func toolCalls(p *values.Program) (tools []*values.Node) {
+	for _, f := range p.Funcs {
+		selected, serving := []*values.Node{}, map[string]bool{}
+		for _, n := range f.Effects {
+			if p.Runs(n) && n.Call.Subcommand != "" {
+				selected = append(selected, n)
+				serving[n.Call.Subcommand] = serving[n.Call.Subcommand] || startsServing(n) || leadsToServing(p, p.Callees(n)...)
+			}
+		}
+		tools = append(tools, slices.DeleteFunc(selected, func(n *values.Node) bool { return serving[n.Call.Subcommand] })...)
 	}
 	return tools
 }

@@ -45,3 +45,7 @@ func (p *Program) signsRequests(wrapper values.Value) bool {
 	}
 	return slices.ContainsFunc(made, func(v values.Value) bool { return wireOf(v) == kube.WireCredentials })
 }
+
+func isConfigCopy(config *values.Node) bool {
+	return config.Call != nil && config.Call.Wire == kube.WireCopyConfig
+}

@@ -48,6 +48,9 @@ func (p *Program) readReferences() {
 			if n.Name != "" && p.Func(n.Name) == nil && n.Call.Interface == "" && kube.MaySetOwner(n.Name) {
 				p.references = append(p.references, Reference{Site: siteOf(n)})
 				p.readAppliedOwner(n)
+			} else if n.Name == "" && n.Call.Scheme > 0 && slices.Contains(p.Eval(n.In[0], nil), values.Value{}) {
+				// An unknown function that takes a scheme may well set one.
+				p.references = append(p.references, Reference{Site: siteOf(n)})
 			}
 		}
 	}
@@ -113,6 +116,10 @@ func (p *Program) needFinalizers(n *values.Node, owner int, blocks func(*values.
 }
 
 func (p *Program) needOwner(site Site, owner Kind) {
+	// A reference does not show which account sends it.
+	if slices.ContainsFunc(p.otherAccounts, isConfigCopy) {
+		return
+	}
 	p.need(request{Site: site, kind: owner}, Need{
 		Subresource: "finalizers", Verbs: []string{"update"}, What: "an owner reference that blocks deletion", Effect: OwnerRefused,
 		Scope: func() Scope { return OneNamespace },

@@ -95,7 +95,7 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 	if len(tools) > 0 {
 		reach = code.Reach(main, tools, nil)
 	}
-	if off := reach.SwitchedOff(); len(off) > 0 {
+	if off := slices.Concat(reach.SwitchedOff(), toolCalls(reach)); len(off) > 0 {
 		reach = code.Reach(main, tools, off)
 	}
 	p := &Program{Program: reach, catalog: catalog, runtimeMinor: runtimeMinor}
@@ -129,11 +129,30 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 func (p *Program) calls(yield func(*values.Node) bool) {
 	for _, f := range p.Funcs {
 		for _, n := range f.Effects {
-			if p.Runs(n) && !yield(n) {
-				return
+			if !p.Runs(n) {
+				continue
+			}
+			for _, call := range append(p.libraryCallsBehind(n), n) {
+				if !yield(call) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// libraryCallsBehind spells a call of a function value as a direct call of each library function that it can be.
+func (p *Program) libraryCallsBehind(n *values.Node) (direct []*values.Node) {
+	if n.Name != "" {
+		return nil
+	}
+	for _, v := range p.Eval(n.In[0], nil) {
+		isLibrarys := v.Sort == values.Library || v.Sort == values.Function && len(v.Node.In) == 0 && p.Func(v.Name) == nil
+		if wire := kube.WireNamed(v.Name); isLibrarys && (wire != kube.NoWire || kube.MaySetOwner(v.Name)) {
+			direct = append(direct, n.Calling(v.Name, wire))
+		}
+	}
+	return direct
 }
 
 // wireOf returns the wire of the call that returned v.
