@@ -33,15 +33,17 @@ func Name(fset *token.FileSet, file *ast.File) string {
 	return fset.PositionFor(file.Package, FromCgo(file)).Filename
 }
 
-// InTestTree reports whether a package lies below one of the directories in which a module keeps its test suites.
+// testTrees are whole names, since products have words like "attestation" and "testrun".
+var testTrees = []string{"test", "tests", "testing", "e2e", "envtest", "testenv", "testutil", "testutils", "testhelper", "testhelpers"}
+
+// InTestTree reports whether a package lies below one of the directories in which a module keeps its test suites
+// or their helpers.
 func InTestTree(module *analysis.Module, pkg *types.Package) bool {
 	if module == nil {
 		return false
 	}
 	dir, inModule := strings.CutPrefix(pkg.Path(), module.Path+"/")
-	return inModule && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
-		return name == "test" || name == "tests" || name == "e2e" || name == "testing"
-	})
+	return inModule && slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return slices.Contains(testTrees, name) })
 }
 
 // isTestSupport reports whether a file is in a package that serves tests: one that is called so and has a file that
