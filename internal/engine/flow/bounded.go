@@ -9,12 +9,24 @@ import (
 )
 
 // Exact conditions can grow exponentially. So each operation has a budget, and past it a
-// vague variable stands for the result. Surely keeps witnesses from resting on one.
+// vague variable stands for the result. Surely keeps witnesses from resting on one,
+// and Possible from lying on a path that the real condition would have ended.
 
 // vague returns a new condition that stands for one too costly to work out.
 func (f *Func) vague() Cond {
 	f.hasVague = true
 	return f.variable(atom{test: summary.Vague})
+}
+
+// vagueFor returns a new vague condition, and keeps what it stands for.
+func (f *Func) vagueFor(test, then, otherwise Cond) Cond {
+	if f.definitions == nil {
+		f.definitions = map[bdd.Var]bdd.Definition{}
+	}
+	c := f.vague()
+	v, _, _ := f.Split(c)
+	f.definitions[v] = bdd.Definition{Test: test, Then: then, Else: otherwise}
+	return c
 }
 
 // standIn returns the vague condition for c, the same each time.
@@ -24,7 +36,7 @@ func (f *Func) standIn(c Cond) Cond {
 		if f.standIns == nil {
 			f.standIns = map[Cond]Cond{}
 		}
-		v = f.vague()
+		v = f.vagueFor(c&^1, bdd.True, bdd.False)
 		f.standIns[c&^1] = v
 	}
 	return v ^ c&1
@@ -34,7 +46,7 @@ func (f *Func) standIn(c Cond) Cond {
 func (f *Func) If(c, then, otherwise Cond) (result Cond) {
 	combine := func() { result = f.Table.If(c, then, otherwise) }
 	if !f.Try(maxOperation, combine) && !f.tryReserve(combine) {
-		return f.vague()
+		return f.vagueFor(c, then, otherwise)
 	}
 	return result
 }
@@ -52,7 +64,7 @@ func (f *Func) divide(path, c Cond) (yes, no Cond) {
 	split := func() { yes, no = f.And(path, c), f.And(path, c.Not()) }
 	if !f.Try(2*maxOperation, split) {
 		if c = f.standIn(c); !f.Try(2*maxOperation, split) {
-			c = f.vague()
+			c = f.vagueFor(c, bdd.True, bdd.False)
 			split()
 		}
 	}
@@ -87,7 +99,26 @@ func (f *Func) simplified(c, path Cond) Cond {
 func (f *Func) isVague(v bdd.Var) bool { return f.atoms[v-1].test == summary.Vague }
 
 // Surely returns the part of c that holds, among the paths of under, whatever the vague conditions stand for.
-func (f *Func) Surely(c, under Cond) (sure Cond) {
+// It is False unless that part is Possible.
+func (f *Func) Surely(c, under Cond) Cond {
+	if c = f.regardless(c, under); !f.Possible(c) {
+		return bdd.False
+	}
+	return c
+}
+
+// Possible reports whether a path of c is found on which the vague conditions mean what they stand for.
+// Paths pass a vague test either way, so without this a guard that was too costly would stop nothing.
+func (f *Func) Possible(c Cond) (possible bool) {
+	if len(f.definitions) == 0 || c <= bdd.True {
+		return c != bdd.False
+	}
+	f.Try(maxSearch, func() { possible = f.Satisfiable(c, f.definitions) })
+	return possible
+}
+
+// regardless is Surely without the search for a path.
+func (f *Func) regardless(c, under Cond) (sure Cond) {
 	if !f.hasVague || c == bdd.False {
 		return c
 	}

@@ -144,6 +144,7 @@ type Func struct {
 	atoms       []atom
 	examples    int
 	standIns    map[Cond]Cond
+	definitions map[bdd.Var]bdd.Definition
 	reserveUsed int
 	hasVague    bool
 }

@@ -32,6 +32,7 @@ const (
 	maxOperation    = 400    // steps for combining two conditions
 	reservePerBlock = 8      // steps that the operations past maxOperation share
 	maxAtomSize     = 8      // nodes of a caller's condition that takes the place of a callee's variable
+	maxSearch       = 10_000 // steps for finding a real path among those that have passed vague tests
 	maxAbstraction  = 40_000 // steps for restating the conditions of a summary
 )
 

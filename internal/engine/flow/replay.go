@@ -99,7 +99,7 @@ func (r *replayer) step(step *summary.Step) {
 	}
 	e := r.event(step, kind)
 	if c := r.cond(step.Cond); !step.Effect {
-		e.Loose = step.Loose || r.Surely(c, bdd.True) != c
+		e.Loose = step.Loose || r.regardless(c, bdd.True) != c
 	}
 	switch kind {
 	case Havoc:

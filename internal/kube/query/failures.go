@@ -72,7 +72,7 @@ func emptyUses(f *flow.Func, e *flow.Event, place *flow.Value, under flow.Cond) 
 	}
 	for _, failure := range Failures(f, object, e.Time, under) {
 		if !cameInList(f, failure.Value) && !trustsCache(f, failure.Value) && isEmpty(f, place, e.Time, failure.Cond) && !needsEmptyToMatch(f, failure, e) &&
-			(isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) || !isSpec(place)) {
+			(isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) || !isSpec(place)) && f.Possible(failure.Cond) {
 			uses = append(uses, EmptyUse{place, failure.Value, failure.Cond, passedTests(f, object, failure, e)})
 		}
 	}
