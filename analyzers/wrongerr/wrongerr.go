@@ -30,7 +30,10 @@ func check(s *finding.Set, _ *flow.Func) {
 			Node: swallowed.Return, Trace: finding.Trace(nil).At(swallowed.Test, "the failure is found here"),
 			Message: swallowed.Nil + " is nil here, so the caller takes the failure for success; return the error that was tested",
 		}
-		if swallowed.Requeues {
+		if swallowed.Flag != "" {
+			found.Message = swallowed.Nil + " is nil here, so only " + swallowed.Flag + " tells the caller of the failure; return the error that was tested, or nil if that is meant"
+		}
+		if swallowed.Requeues || swallowed.Flag != "" {
 			found.Severity = rule.Note
 		}
 		s.Add(found)

@@ -23,6 +23,8 @@ type Swallowed struct {
 	Test token.Pos
 	// Requeues is set if the Result beside it asks for another reconcile all the same.
 	Requeues bool
+	// Flag is the field, if any, that only success sets and a bare return leaves unset.
+	Flag string
 }
 
 // SwallowedErrors lists those of the function.
@@ -45,7 +47,7 @@ func (s Scope) SwallowedErrors() (found []Swallowed) {
 		for _, test := range slices.Backward(flow.During(tests, 0, ret.Time)) {
 			if !test.Repeat && failureBranch(test).Dominates(ret.Instr.Block()) {
 				if !isDealtWith(f, test, ret) && !s.clears(name, test.Stand, statement.Pos()) {
-					found = append(found, Swallowed{statement, name, test.Stand, requeues(f, ret)})
+					found = append(found, Swallowed{statement, name, test.Stand, requeues(f, ret), skippedFlag(f, statement, ret)})
 				}
 				break
 			}
@@ -252,4 +254,24 @@ func requeues(f *flow.Func, ret *flow.Event) bool {
 	}
 	again := f.Part(ret.Args[0], &flow.Field{Name: kube.RequeueField, Type: &flow.Type{Shape: summary.Bool}})
 	return f.Implies(ret.Cond, f.Holds(again)) || hasDelay(f, f.Part(ret.Args[0], delayField), ret.Cond)
+}
+
+// skippedFlag names a boolean field of the caller's that a bare return leaves unset, and that is set only on the way to success.
+func skippedFlag(f *flow.Func, statement *ast.ReturnStmt, ret *flow.Event) string {
+	if len(statement.Results) > 0 {
+		return ""
+	}
+	for set := range f.All(flow.Write) {
+		flag, v := set.Args[0], set.Args[1]
+		if flag.Root().Kind != summary.Input || flag.Field() == nil || v.Kind != summary.Truth || v.Cond != bdd.True || f.Overlap(set.Cond, ret.Cond) {
+			continue
+		}
+		mayFail := func(e *flow.Event) bool {
+			return f.Overlap(f.And(e.Cond, set.Cond), f.Nil(e.Args[len(e.Args)-1]).Not())
+		}
+		if !f.Any(flow.Returned, mayFail) {
+			return flag.Field().Name
+		}
+	}
+	return ""
 }
