@@ -72,8 +72,14 @@ func checkEmptyField(s *finding.Set, e *flow.Event) {
 			trace = trace.At(test, "the empty object passes this test")
 		}
 		severity, outcome := rule.Error, ""
-		if e.Kind == flow.Loaded && query.FailsWithoutRequest(s.Func, e, use.Cond) {
+		switch {
+		case e.Kind != flow.Loaded:
+		case query.FailsWithoutRequest(s.Func, e, use.Cond):
 			severity, outcome = rule.Note, ", though the function then only returns an error"
+		case query.OnlyTidies(s.Func, e, use):
+			severity, outcome = rule.Note, ", though only by its own method, before the error is tested"
+		case query.OnlySendsInVain(s.Func, e, use):
+			severity, outcome = rule.Note, ", though only for a last request, which the client refuses"
 		}
 		s.Add(finding.Finding{
 			Pos: e.Stand, Severity: severity, Cause: cause(use.Failure), Trace: trace.Into(e.Trail),

@@ -122,7 +122,7 @@ func (r *replayer) step(step *summary.Step) {
 
 // worthReading drops reads of what the caller knows nothing about and can't pass on.
 func (r *replayer) worthReading(place *Value) bool {
-	return place.fromInput || place.Kind == summary.Choice || place.Root().Kind == summary.Fresh
+	return place.fromInput || place.Kind == summary.Choice || place.Root().Kind == summary.Fresh || place.Root().Kind == summary.Copy
 }
 
 func (r *replayer) event(step *summary.Step, kind *EventKind) Event {

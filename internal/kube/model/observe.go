@@ -135,12 +135,25 @@ func (l *Library) Forwarded(f *flow.Func, e *flow.Event, input *flow.Value) *flo
 		return nil
 	case e.Kind == flow.Deref && f.Vague(e.Cond) && slices.ContainsFunc(f.NilTests(input), func(test *flow.Event) bool { return test.Time < e.Time && f.Vague(f.Nil(test.Args[0])) }):
 		return nil // its guard was too costly to work out
-	case e.Kind == flow.Loaded && slices.ContainsFunc(input.Object().Writes(), func(write *flow.Event) bool { return write.Time < e.Time }):
-		return nil // the function has replaced what the caller gave it
+	case e.Kind == flow.Loaded && replaced(input, e.Time):
+		return nil
 	case e.Kind == flow.Deref && IsFetched(f, input):
 		reported := *e
 		reported.Note = Reported
 		return &reported
 	}
 	return e
+}
+
+// replaced reports whether a function has overwritten what the caller gave it at a place.
+// Callers hear of the writes to parts of their own object, but not to those of a copy.
+func replaced(place *flow.Value, time int) bool {
+	object := place.Object()
+	written := func(v *flow.Value) bool { return len(v.Writes()) > 0 && v.Writes()[0].Time < time }
+	for ; object.Kind == summary.Copy && place != object; place = place.Parent() {
+		if written(place) {
+			return true
+		}
+	}
+	return written(object)
 }

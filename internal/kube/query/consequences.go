@@ -19,14 +19,40 @@ func FailsWithoutRequest(f *flow.Func, e *flow.Event, under flow.Cond) bool {
 		return false
 	}
 	return !slices.ContainsFunc(flow.During(f.Events, e.Time, f.Now()), func(later *flow.Event) bool {
-		switch later.Kind {
-		case flow.Returned:
+		if later.Kind == flow.Returned {
 			return f.Overlap(f.And(later.Cond, under), f.Nil(later.Args[len(later.Args)-1]))
-		case flow.Called:
-			return (later.Call.Blind || later.Call.Summary != nil && later.Call.Summary.Acts) && f.Overlap(later.Cond, under)
 		}
-		return later.Kind == model.Requested && f.Overlap(later.Cond, under)
+		return maySend(later) && f.Overlap(later.Cond, under)
 	})
+}
+
+// OnlySendsInVain reports whether a use is a request for the object without a name, which the client refuses,
+// and the function has nothing more to send or to return. To return on the error would then change nothing.
+func OnlySendsInVain(f *flow.Func, e *flow.Event, use EmptyUse) bool {
+	if f.SSA.Signature.Results().Len() > 0 || !e.Own() || use.Place.Field().Name != model.NameField.Name {
+		return false
+	}
+	return f.Any(model.Requested, func(request *flow.Event) bool { return request.Instr == e.Instr }) &&
+		!slices.ContainsFunc(flow.During(f.Events, e.Time, f.Now()), func(later *flow.Event) bool {
+			_, deferred := later.Instr.(*ssa.Defer)
+			return !deferred && later.Instr != e.Instr && maySend(later) && f.Overlap(later.Cond, use.Cond)
+		})
+}
+
+// OnlyTidies reports whether a use is in a method of the object that takes nothing and whose result is dropped,
+// as one that sets defaults is, and the failure is tested next.
+func OnlyTidies(f *flow.Func, e *flow.Event, use EmptyUse) bool {
+	call, ok := e.Instr.(*ssa.Call)
+	if !ok || len(*call.Referrers()) > 0 || call.Call.Signature().Recv() == nil || call.Call.Signature().Params().Len() > 0 {
+		return false
+	}
+	return errorTestedLater(f, e, use.Cond) && f.Any(flow.Called, func(method *flow.Event) bool {
+		return method.Instr == call && len(method.Args) > 0 && f.Only(method.Args[0], use.Cond) == use.Place.Object()
+	})
+}
+
+func maySend(e *flow.Event) bool {
+	return e.Kind == model.Requested || e.Kind == flow.Called && (e.Call.Blind || e.Call.Summary != nil && e.Call.Summary.Acts)
 }
 
 // A fork is a branch on whether a value is nil or 0.

@@ -67,10 +67,13 @@ func EmptyUses(f *flow.Func, e *flow.Event) (uses []EmptyUse) {
 
 func emptyUses(f *flow.Func, e *flow.Event, place *flow.Value, under flow.Cond) (uses []EmptyUse) {
 	object := place.Object()
-	if object.Kind != summary.Fresh {
+	if object.Kind != summary.Fresh && object.Kind != summary.Copy {
 		return nil
 	}
 	for _, failure := range Failures(f, object, e.Time, under) {
+		if object.Kind == summary.Copy && failure.Value.Trail.Site.Pos == e.Instr.Pos() {
+			continue // the callee has copied its own failure, which is a finding there
+		}
 		if !cameInList(f, failure.Value) && !trustsCache(f, failure.Value) && isEmpty(f, place, e.Time, failure.Cond) && !needsEmptyToMatch(f, failure, e) &&
 			(isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) || !isSpec(place)) && f.Possible(failure.Cond) {
 			uses = append(uses, EmptyUse{place, failure.Value, failure.Cond, passedTests(f, object, failure, e)})
