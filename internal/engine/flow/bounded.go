@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"go/token"
 	"maps"
 	"slices"
 
@@ -26,6 +27,17 @@ func (f *Func) vagueFor(test, then, otherwise Cond) Cond {
 	c := f.vague()
 	v, _, _ := f.Split(c)
 	f.definitions[v] = bdd.Definition{Test: test, Then: then, Else: otherwise}
+	return c
+}
+
+// vagueFrom returns a new vague condition for one in the summary of a call, which no longer says what it stands for.
+func (f *Func) vagueFrom(call token.Pos) Cond {
+	if f.inherited == nil {
+		f.inherited = map[token.Pos][]bdd.Var{}
+	}
+	c := f.vague()
+	v, _, _ := f.Split(c)
+	f.inherited[call] = append(f.inherited[call], v)
 	return c
 }
 
@@ -136,6 +148,16 @@ func (f *Func) Vague(c Cond) bool {
 	}
 	vars, _ := f.Support(c)
 	return slices.ContainsFunc(slices.Collect(maps.Keys(vars)), f.isVague)
+}
+
+// Untied reports whether c rests on a vague condition of the callee in which a value has its origin.
+// That may be the callee's own test of the value, as in the flag that it returns with it.
+func (f *Func) Untied(c Cond, origin *Trail) bool {
+	if origin == nil || len(f.inherited[origin.Site.Pos]) == 0 {
+		return false
+	}
+	vars, _ := f.Support(c)
+	return slices.ContainsFunc(f.inherited[origin.Site.Pos], func(v bdd.Var) bool { return vars[v] })
 }
 
 // NilIn returns the condition under which v is nil in one of its cases. That may be exact where the one

@@ -14,6 +14,7 @@
 package flow
 
 import (
+	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -145,6 +146,7 @@ type Func struct {
 	examples    int
 	standIns    map[Cond]Cond
 	definitions map[bdd.Var]bdd.Definition
+	inherited   map[token.Pos][]bdd.Var
 	reserveUsed int
 	hasVague    bool
 }

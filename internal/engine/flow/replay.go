@@ -441,7 +441,7 @@ func (r *replayer) exactAtom(i int) Cond {
 			r.earlier.choices = map[int]Cond{}
 		}
 		if r.s.Atoms[i].Test == summary.Vague {
-			c = r.vague()
+			c = r.vagueFrom(r.site.Pos)
 		} else {
 			c = r.Maybe()
 		}

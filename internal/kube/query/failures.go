@@ -75,7 +75,8 @@ func emptyUses(f *flow.Func, e *flow.Event, place *flow.Value, under flow.Cond) 
 			continue // the callee has copied its own failure, which is a finding there
 		}
 		if !cameInList(f, failure.Value) && !trustsCache(f, failure.Value) && isEmpty(f, place, e.Time, failure.Cond) && !needsEmptyToMatch(f, failure, e) &&
-			(isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) || !isSpec(place)) && f.Possible(failure.Cond) {
+			(isEmpty(f, f.Address(object, model.Meta, model.NameField), e.Time, failure.Cond) || !isSpec(place)) &&
+			f.Possible(failure.Cond) && !f.Untied(e.Cond, failure.Value.Trail) {
 			uses = append(uses, EmptyUse{place, failure.Value, failure.Cond, passedTests(f, object, failure, e)})
 		}
 	}

@@ -65,7 +65,7 @@ func Nils(f *flow.Func, e *flow.Event) (witnesses []Witness) {
 		if asked := vetted(f, e, c.Value); asked != bdd.False {
 			w.Cond = f.Surely(f.If(asked, bdd.False, w.Cond), e.Cond)
 		}
-		if w.Cond != bdd.False && !guardedVaguely(f, e, c.Value) && !matched(f, e, w) && !nilForNil(f, e, w) {
+		if w.Cond != bdd.False && !guardedVaguely(f, e, c.Value) && !f.Untied(e.Cond, w.Origin) && !matched(f, e, w) && !nilForNil(f, e, w) {
 			witnesses = append(witnesses, w)
 		}
 	}
