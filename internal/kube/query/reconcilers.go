@@ -121,7 +121,7 @@ func (r *Reconciler) fetchedInto(call *flow.Event) string {
 // Concerns reports whether a NotFound is that of the reconciled object.
 func (r *Reconciler) Concerns(found model.NotFound) bool {
 	kind := r.Only(found.Type, found.Cond)
-	return kind != nil && kind.Kind == summary.Const && kind.Text == r.kind && r.byRequest(found.Name, found.Cond)
+	return kind != nil && kind.Kind == summary.Const && kube.SameKind(kind.Text, r.kind) && r.byRequest(found.Name, found.Cond)
 }
 
 // Recurs reports whether each retry fails with the same NotFound.
