@@ -93,11 +93,11 @@ func successor(branch *ssa.If, taken bool) *ssa.BasicBlock {
 	return branch.Block().Succs[1]
 }
 
-// A branch is a condition, its value, and the block that the other value leads to.
+// A branch is a condition, its value, and the blocks that this and the other value lead to.
 type branch struct {
-	cond  ssa.Value
-	taken bool
-	other *ssa.BasicBlock
+	cond           ssa.Value
+	taken          bool
+	entered, other *ssa.BasicBlock
 }
 
 // branchesTo lists the branches that every way to a block takes.
@@ -108,7 +108,7 @@ func branchesTo(block *ssa.BasicBlock) (branches []branch) {
 		}
 		if test := lastIf(block.Preds[0]); test != nil {
 			taken := successor(test, true) == block
-			branches = append(branches, branch{test.Cond, taken, successor(test, !taken)})
+			branches = append(branches, branch{test.Cond, taken, block, successor(test, !taken)})
 		}
 	}
 	return branches

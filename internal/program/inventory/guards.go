@@ -125,16 +125,11 @@ func switchesOf(block *ssa.BasicBlock) (switches []Switch) {
 	if fn.Signature.Recv() == nil {
 		return nil
 	}
-	for ; block != nil && len(switches) < maxGuards; block = block.Idom() {
-		if len(block.Preds) != 1 {
-			continue
+	for _, b := range branchesTo(block) {
+		if len(switches) == maxGuards {
+			break
 		}
-		from := block.Preds[0]
-		branch, ok := from.Instrs[len(from.Instrs)-1].(*ssa.If)
-		if !ok {
-			continue
-		}
-		tested, on, isHook := branch.Cond, from.Succs[0] == block, false
+		tested, on, isHook := b.cond, b.taken, false
 		if test, ok := tested.(*ssa.BinOp); ok && isNil(test.Y) {
 			if _, isHook = test.X.Type().Underlying().(*types.Signature); isHook {
 				tested, on = test.X, on == (test.Op == token.NEQ)

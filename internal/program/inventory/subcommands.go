@@ -11,26 +11,18 @@ import (
 
 // subcommandOf recognises a subcommand that is written by hand, as in `if os.Args[1] == "migrate" { …; return }`.
 func subcommandOf(block *ssa.BasicBlock) string {
-	for ; block != nil; block = block.Idom() {
-		if word := selectingWord(block); word != "" && isLastBranch(block) {
+	for _, b := range branchesTo(block) {
+		if word := selectingWord(b); word != "" && isLastBranch(b.entered) {
 			return word
 		}
 	}
 	return ""
 }
 
-// selectingWord returns the constant that an argument of the program equals on the only edge into the block.
-func selectingWord(block *ssa.BasicBlock) string {
-	if len(block.Preds) != 1 {
-		return ""
-	}
-	from := block.Preds[0]
-	branch, ok := from.Instrs[len(from.Instrs)-1].(*ssa.If)
-	if !ok {
-		return ""
-	}
-	test, ok := branch.Cond.(*ssa.BinOp)
-	if !ok || test.Op != token.EQL || from.Succs[0] != block {
+// selectingWord returns the constant that an argument of the program equals on the branch.
+func selectingWord(b branch) string {
+	test, ok := b.cond.(*ssa.BinOp)
+	if !ok || test.Op != token.EQL || !b.taken {
 		return ""
 	}
 	word, ok := test.Y.(*ssa.Const)
