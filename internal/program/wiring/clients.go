@@ -115,7 +115,7 @@ func (p *Program) boundReceivers(v values.Value) (receivers []values.Value) {
 
 // findSecondCluster looks for a cluster beside the manager's. Its config is mostly read from a file just as the manager's is.
 func (p *Program) findSecondCluster() {
-	for n := range p.calls {
+	for _, n := range p.calls {
 		v := values.Value{Sort: values.Returned, Name: n.Name, Node: n}
 		if n.Call.Wire != kube.WireCluster || len(p.managers) == 0 || p.hasManagersConfig(v, 0) {
 			continue
@@ -141,7 +141,7 @@ func (p *Program) findOwnConfig() {
 		return
 	}
 	var all cluster
-	for n := range p.calls {
+	for _, n := range p.calls {
 		if wire := n.Call.Wire; wire >= kube.WireRequest && wire <= kube.WireInformer {
 			c := clusterOf(p.origins(p.Receivers(n, nil), 0)) &^ untraced
 			if c == local || c == foreign {

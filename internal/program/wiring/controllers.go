@@ -51,7 +51,7 @@ func (p *Program) builderManagers(call *values.Node, env *values.Env) (managers 
 func (p *Program) readControllers() {
 	byStart := map[*values.Node]*Controller{}
 	allOpen := false
-	for n := range p.calls {
+	for _, n := range p.calls {
 		if n.Call.Wire < kube.WireFor || n.Call.Wire > kube.WireComplete {
 			continue
 		}

@@ -38,7 +38,7 @@ func (p *Program) kindsOrUnknown(objects []values.Value) []Kind {
 }
 
 func (p *Program) readReferences() {
-	for n := range p.calls {
+	for _, n := range p.calls {
 		switch n.Call.Wire {
 		case kube.WireSetController, kube.WireSetOwner:
 			p.readSetReference(n)

@@ -85,7 +85,7 @@ func (p *Program) accessorScope(clients []values.Value) (scope Scope) {
 // informerScope is that of a factory's informer.
 func (p *Program) informerScope(informers []values.Value, kind Kind) Scope {
 	scope := OneNamespace
-	for n := range p.calls {
+	for _, n := range p.calls {
 		if n.Call.Method == kube.ReplacesInformer {
 			if kinds, _ := p.kinds(p.Eval(n.Arg(1), nil)); slices.Contains(kinds, kind) {
 				return scope

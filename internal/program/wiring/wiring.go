@@ -29,6 +29,8 @@ type Program struct {
 	// runtimeMinor is the minor version of controller-runtime.
 	runtimeMinor int
 	managers     []values.Value
+	// calls are those that can run, and the direct calls that those of function values stand for.
+	calls []*values.Node
 	// limited says that the informers can be kept to some namespaces.
 	limited, hasRemoteConfig bool
 	// hasOneConfig says that flags choose between a local config and others, and that all clients share the result.
@@ -99,7 +101,8 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 		reach = code.Reach(main, tools, off)
 	}
 	p := &Program{Program: reach, catalog: catalog, runtimeMinor: runtimeMinor}
-	for n := range p.calls {
+	p.findCalls()
+	for _, n := range p.calls {
 		switch n.Call.Wire {
 		case kube.WireManager:
 			p.managers = append(p.managers, values.Value{Sort: values.Returned, Name: n.Name, Node: n})
@@ -112,7 +115,7 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 	p.findSecondCluster()
 	p.findOwnConfig()
 	p.limited = slices.ContainsFunc(p.managers, p.limitsCache)
-	for n := range p.calls {
+	for _, n := range p.calls {
 		p.readRegistration(n)
 		p.readCall(n)
 	}
@@ -126,16 +129,11 @@ func Read(code *values.Code, main string, catalog *api.Catalog, runtimeMinor int
 	return p
 }
 
-func (p *Program) calls(yield func(*values.Node) bool) {
+func (p *Program) findCalls() {
 	for _, f := range p.Funcs {
 		for _, n := range f.Effects {
-			if !p.Runs(n) {
-				continue
-			}
-			for _, call := range append(p.libraryCallsBehind(n), n) {
-				if !yield(call) {
-					return
-				}
+			if p.Runs(n) {
+				p.calls = append(append(p.calls, p.libraryCallsBehind(n)...), n)
 			}
 		}
 	}
